@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 
 from eargrep.audio.chunks import byte_order
-from eargrep.audio.containers import read_container, tinytag_fields
+from eargrep.audio.container_tags import read_container, tinytag_fields
 from eargrep.audio.marker import MAX_MARKERS, Marker
 from eargrep.audio.recorders import separate_status, start_time
 from eargrep.audio.riff import read_riff

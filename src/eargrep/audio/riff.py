@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from eargrep.audio.chunks import ByteOrder, read_chunks
-from eargrep.audio.containers import tinytag_fields
+from eargrep.audio.container_tags import tinytag_fields
 from eargrep.audio.marker import MAX_MARKERS, Marker
 from eargrep.audio.tags import MAX_TAG_CHARACTERS, Field
 from eargrep.audio.xml_tags import ixml_fields, recorder_notes, xmp_fields
