@@ -121,9 +121,7 @@ def test_rf64_tags_after_the_audio(read):
 
 
 def test_a_value_is_kept_once_under_its_most_useful_key(read):
-    assert read(wave(info(IPRD=b"rain", INAM=b"Rain"), chunk(b"id3 ", id3(b"Rain")))).tags == {
-        "title": "Rain"
-    }
+    assert read(wave(info(IPRD=b"rain", INAM=b"Rain"), chunk(b"id3 ", id3(b"Rain")))).tags == {"title": "Rain"}
 
 
 def test_ixml_with_library_fields_and_a_bare_ampersand(read):
@@ -218,9 +216,7 @@ def test_tags_are_found_by_content_whatever_the_extension(tmp_path, container_fo
     assert read_metadata(str(encode(tmp_path / "wrong.wav", container_format, codec, tags))).tags == tags
 
 
-@pytest.mark.parametrize(
-    ("container_format", "codec"), [("matroska", "flac"), ("mp3", "mp3"), ("ogg", "libopus")]
-)
+@pytest.mark.parametrize(("container_format", "codec"), [("matroska", "flac"), ("mp3", "mp3"), ("ogg", "libopus")])
 def test_chapters(tmp_path, container_format, codec):
     chapter = {
         "id": 1,
@@ -249,9 +245,7 @@ def test_limits(read):
     many = "".join(f"<F{number}>value {number}</F{number}>" for number in range(MAX_TAGS + 50))
     count = MAX_MARKERS + 1
     labels = chunk(b"LIST", b"adtl" + b"".join(label(cue, b"x") for cue in range(count)))
-    metadata = read(
-        wave(ixml(f"<USER>{many}</USER>"), info(ICMT=b"long" * 9000), cues(*range(count)), labels)
-    )
+    metadata = read(wave(ixml(f"<USER>{many}</USER>"), info(ICMT=b"long" * 9000), cues(*range(count)), labels))
     assert len(metadata.tags) == MAX_TAGS
     assert len(metadata.tags["comment"]) == MAX_TAG_CHARACTERS
     assert len(metadata.markers) == MAX_MARKERS

@@ -15,9 +15,7 @@ def indexed(name):
 def match(files, names):
     result = match_files([CatalogueRow(file, "x", "", "") for file in files], FOLDER, map(indexed, names))
     owners = {
-        row.file: Path(path).relative_to(FOLDER).as_posix()
-        for path, rows in result.matched.items()
-        for row in rows
+        row.file: Path(path).relative_to(FOLDER).as_posix() for path, rows in result.matched.items() for row in rows
     }
     return owners, result.ambiguous, result.unmatched
 

@@ -194,9 +194,7 @@ def chainsaw(r: Rng, t: Wave) -> Wave:
 @MODELS("car passing")
 def car_passing(r: Rng, t: Wave) -> Wave:
     pitch, gain = doppler(r, t, r.uniform(10, 30))
-    tyres = (
-        noise(r, t, 500, 1400, 1) + 0.4 * gain * noise(r, t, 1200, 5000, 0) + 0.5 * noise(r, t, 50, 300, 0)
-    )
+    tyres = noise(r, t, 500, 1400, 1) + 0.4 * gain * noise(r, t, 1200, 5000, 0) + 0.5 * noise(r, t, 50, 300, 0)
     return (tyres + span(r, 0.1, 0.6) * buzz(r, span(r, 50, 120) * pitch, 1.5)) * gain**1.4
 
 

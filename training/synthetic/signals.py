@@ -111,9 +111,7 @@ def car_alarm(r: Rng, t: Wave) -> Wave:
         p = frac(t * span(r, 1.5, 8))
         return [p, 1 - p, np.abs(2 * p - 1), 0.6 * (p > 0.5)][r.integers(4)]
 
-    hz = span(r, 650, 1400) * (
-        1 + r.uniform(0.6, 1.3) * np.where(t < r.uniform(1.5, 6), pattern(), pattern())
-    )
+    hz = span(r, 650, 1400) * (1 + r.uniform(0.6, 1.3) * np.where(t < r.uniform(1.5, 6), pattern(), pattern()))
     return shape(buzz(r, hz, 1, 0.3), 900, 4500, resonances(r, 1500, 3500, 2))
 
 

@@ -45,9 +45,7 @@ def _ticks(r: Rng, t: Wave, gap: float, lo: float, hi: float, decay: float) -> W
 
 @MODELS("clock ticking")
 def clock_ticking(r: Rng, t: Wave) -> Wave:
-    return _ticks(
-        r, t, r.choice([0.25, 0.4, 0.5, 0.75, 1, 1]), span(r, 500, 2000), 6000, span(r, 0.004, 0.02)
-    )
+    return _ticks(r, t, r.choice([0.25, 0.4, 0.5, 0.75, 1, 1]), span(r, 500, 2000), 6000, span(r, 0.004, 0.02))
 
 
 @MODELS("timer")

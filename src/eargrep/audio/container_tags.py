@@ -53,9 +53,7 @@ def tinytag_fields(file: BinaryIO) -> list[Field] | None:
 
     # Properties of the audio are the values that aren't lists.
     lists = {name: items for name, items in found.items() if isinstance(items, list)}
-    return _with_xmp(
-        [(name, item) for name in lists if name not in _ZERO_BASED_TRACK for item in lists[name]]
-    )
+    return _with_xmp([(name, item) for name in lists if name not in _ZERO_BASED_TRACK for item in lists[name]])
 
 
 class _Bounded:
@@ -87,7 +85,5 @@ def _title(metadata: dict[str, str]) -> str:
 def _with_xmp(fields: list[Field]) -> list[Field]:
     """`fields` with any XMP packet replaced by what it says."""
     return [
-        field
-        for name, value in fields
-        for field in (xmp_fields(value) if name.lower() == "xmp" else [(name, value)])
+        field for name, value in fields for field in (xmp_fields(value) if name.lower() == "xmp" else [(name, value)])
     ]

@@ -144,11 +144,7 @@ def _ucs() -> dict[str, list[str]]:
     lines = Path(__file__).with_name("ucs.tsv").read_text(encoding="utf-8").splitlines()
     rows = [line.split("\t") for line in lines if not line.startswith("#")][1:]
     return {
-        code: [
-            word
-            for word in dict.fromkeys(split_words(f"{category} {sub}"))
-            if word not in ("general", "misc")
-        ]
+        code: [word for word in dict.fromkeys(split_words(f"{category} {sub}")) if word not in ("general", "misc")]
         for code, category, sub in rows
         if category != "archived"  # MIX, RAW and TEST say nothing about a sound
     }

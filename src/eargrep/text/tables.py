@@ -92,9 +92,7 @@ def _records(path: Path, lines: list[str], delimiter: str, skip: int = 0) -> Ite
         ) from error
 
 
-def _find_header(
-    path: Path, lines: list[str], delimiters: str, columns: Mapping[str, Sequence[str]]
-) -> _Header | None:
+def _find_header(path: Path, lines: list[str], delimiters: str, columns: Mapping[str, Sequence[str]]) -> _Header | None:
     """The early row that names most fields, under any delimiter. A title may happen to name one too."""
     spellings = {field: [_squash(name) for name in names] for field, names in columns.items()}
     candidates = []
@@ -113,9 +111,7 @@ def _positions(cells: list[str], spellings: Mapping[str, Sequence[str]]) -> dict
     found: dict[str, list[int]] = {}
     for position, cell in enumerate(cells):
         found.setdefault(_squash(cell), []).append(position)
-    best = {
-        field: next((name for name in names if name in found), None) for field, names in spellings.items()
-    }
+    best = {field: next((name for name in names if name in found), None) for field, names in spellings.items()}
     return {field: found[name] for field, name in best.items() if name}
 
 
@@ -153,9 +149,7 @@ def _missing_column(
     if header is None:
         return InputError(f"{path} has no readable header row. It needs a column headed one of: {accepted}")
     found = ", ".join(repr(cell[:40]) for cell in header.cells[:20] if cell)
-    return InputError(
-        f"{path}, line {header.line}: no {fields[0]} column among {found}. Accepted headers: {accepted}"
-    )
+    return InputError(f"{path}, line {header.line}: no {fields[0]} column among {found}. Accepted headers: {accepted}")
 
 
 def _squash(header: str) -> str:

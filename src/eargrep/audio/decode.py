@@ -1,0 +1,265 @@
+"""Streaming decode of any span of any file, on one timeline however it is reached."""
+
+import bisect
+import itertools
+import math
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from types import TracebackType
+from typing import Self
+
+import av
+import numpy as np
+import soxr
+
+from eargrep.audio.container import open_container
+from eargrep.audio.source import Source
+from eargrep.errors import AudioError
+from eargrep.timeline import ALL_TIME, Segment
+
+MAX_CHANNELS = 128
+MIN_RATE, MAX_RATE = 1_000, 1_536_000
+
+# These formats are bare runs of packets: time is found by counting them, and a seek needs a table.
+_COUNTED_FORMATS = frozenset({"mp3", "aac", "ac3", "eac3"})
+_TAG_MARKS = (b"ID3", b"TAG", b"APE")
+_SEEK_POINT_EVERY = 10.0
+_WARM_UP = 0.5  # Lossy decoders need some audio before their output is right.
+_CLOCK_SLACK = 0.02  # Containers round their timestamps: a smaller jump is no gap.
+_LONGEST_GAP = 3600.0  # A longer jump is a broken timestamp.
+_BLOCK_VALUES = 1 << 18
+_FULL_SCALE = {"u8": 2.0**7, "s16": 2.0**15, "s32": 2.0**31, "s64": 2.0**63, "flt": 1.0, "dbl": 1.0}
+
+
+def survey(path: str) -> Source:
+    """Check that a file holds audio, and find what it takes to seek in it."""
+    with Decoder(Source(path)) as decoder:
+        return decoder.survey()
+
+
+def read(source: Source, span: Segment = ALL_TIME) -> tuple[np.ndarray, int]:
+    """A span's samples as float32 [channels, samples], and their rate."""
+    with Decoder(source) as decoder:
+        blocks = [np.zeros((decoder.channels, 0), np.float32), *decoder.blocks(span)]
+        return np.concatenate(blocks, axis=1), decoder.rate
+
+
+def downmix(samples: np.ndarray) -> np.ndarray:
+    """Mono from [channels, samples]. Channels opposed to the loudest are flipped, so none cancels."""
+    if len(samples) == 1:
+        return np.asarray(samples[0])
+    power = np.einsum("ij,ij->i", samples, samples)
+    loudest = int(power.argmax())
+    opposed = samples @ samples[loudest] < -0.5 * np.sqrt(power) * np.sqrt(power[loudest])
+    return np.asarray((np.where(opposed, -1, 1) / len(samples)).astype(np.float32) @ samples)
+
+
+def resample(mono: np.ndarray, rate: int, new_rate: int) -> np.ndarray:
+    return mono if rate == new_rate else np.asarray(soxr.resample(mono, rate, new_rate))
+
+
+@dataclass
+class _Run:
+    """Consecutive decoded frames, starting at sample `position`."""
+
+    position: int
+    pieces: list[np.ndarray]
+    length: int = 0
+
+
+class Decoder:
+    """An open file. Damaged or missing stretches come out as silence, so later times stay right."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._container = open_container(source.path)
+        try:
+            self._stream = self._choose_stream()
+        except AudioError:
+            self._container.close()
+            raise
+        codec = self._stream.codec_context
+        self.rate: int = codec.sample_rate
+        self.channels: int = codec.channels
+        self._tick = float(self._stream.time_base or 1 / self.rate)
+        self._origin = (self._container.start_time or 0) / av.time_base
+        self._counted = self._container.format.name in _COUNTED_FORMATS
+        self._failure = "it holds no audio samples"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._container.close()
+
+    def _choose_stream(self) -> av.AudioStream:
+        if not self._container.streams.audio:
+            raise AudioError("it has no audio track")
+        stream = self._container.streams.best("audio") or self._container.streams.audio[0]
+        assert isinstance(stream, av.AudioStream)
+        codec = stream.codec_context
+        if codec is None:
+            raise AudioError("its audio codec isn't supported")
+        if not codec.sample_rate or not codec.channels:
+            raise AudioError("it holds no decodable audio")
+        if codec.channels > MAX_CHANNELS:
+            raise AudioError(f"it has {codec.channels} channels; the limit is {MAX_CHANNELS}")
+        if not MIN_RATE <= codec.sample_rate <= MAX_RATE:
+            raise AudioError(f"its rate is {codec.sample_rate} Hz; the limits are {MIN_RATE} and {MAX_RATE}")
+        codec.thread_count = 1  # Files are decoded side by side already.
+        return stream
+
+    def survey(self) -> Source:
+        duration = (self._container.duration or 0) / av.time_base
+        points: list[tuple[int, int]] = []
+        # Short files are quicker to read from their start than to keep a table for.
+        if self._counted and os.path.getsize(self.source.path) > 1 << 19:
+            due = _SEEK_POINT_EVERY
+            for packet in self._packets(0):
+                if packet.pts is not None and packet.pos is not None:
+                    duration = packet.pts * self._tick
+                    if duration >= due:
+                        points.append((packet.pts, packet.pos))
+                        due = duration + _SEEK_POINT_EVERY
+        return replace(
+            self.source, rate=self.rate, channels=self.channels, duration=duration, seek_points=tuple(points)
+        )
+
+    def chunks(self, span: Segment, seconds: float) -> Iterator[np.ndarray]:
+        """The span as mono pieces of equal length; the last may be shorter."""
+        size = round(seconds * self.rate)
+        held: list[np.ndarray] = []
+        count = 0
+        for block in self.blocks(span):
+            held.append(block)
+            count += block.shape[1]
+            if count >= size:
+                joined = np.concatenate(held, axis=1)
+                whole, count = divmod(count, size)
+                for index in range(whole):
+                    yield downmix(joined[:, index * size : (index + 1) * size])
+                held = [joined[:, whole * size :]]
+        if count:
+            yield downmix(np.concatenate(held, axis=1))
+
+    def blocks(self, span: Segment = ALL_TIME) -> Iterator[np.ndarray]:
+        """The span as float32 [channels, samples] blocks, without holes. Use it once per decoder."""
+        cursor = round(span.start * self.rate)
+        stop = round(span.end * self.rate) if math.isfinite(span.end) else 1 << 62
+        block_length = _BLOCK_VALUES // self.channels
+        decoded = False
+        for run in self._runs(span.start, stop):
+            decoded = True
+            while cursor < min(run.position, stop):
+                length = min(block_length, min(run.position, stop) - cursor)
+                yield np.zeros((self.channels, length), np.float32)
+                cursor += length
+            if cursor < min(run.position + run.length, stop):
+                samples = np.concatenate(run.pieces, axis=1)[:, cursor - run.position : stop - run.position]
+                if not np.isfinite(samples).all():
+                    samples = np.nan_to_num(samples, posinf=0, neginf=0)
+                yield samples
+                cursor += samples.shape[1]
+        if not decoded and span.start == 0:
+            raise AudioError(self._failure)
+
+    def _runs(self, start: float, stop: int) -> Iterator[_Run]:
+        run: _Run | None = None
+        drift = 0
+        for frame in self._frames(start):
+            expected = run.position + run.length if run else 0
+            position = expected
+            if frame.pts is not None:
+                position = round((frame.pts * self._tick - self._origin) * self.rate) + drift
+            jump = (position - expected) / self.rate
+            if run is None:
+                near_start = start == 0 and (jump < _CLOCK_SLACK or jump > _LONGEST_GAP)
+                drift = -position if near_start else 0
+                run = _Run(position + drift, [])
+            elif _CLOCK_SLACK < jump < _LONGEST_GAP:
+                yield run
+                run = _Run(position, [])
+            else:
+                if abs(jump) >= 1:  # The clock was reset, as in streams joined end to end.
+                    drift += expected - position
+                if run.length * self.channels >= _BLOCK_VALUES:
+                    yield run
+                    run = _Run(expected, [])
+            run.pieces.append(self._samples(frame))
+            run.length += run.pieces[-1].shape[1]
+            if run.position + run.length >= stop:
+                break
+        if run:
+            yield run
+
+    def _samples(self, frame: av.AudioFrame) -> np.ndarray:
+        kind = frame.format
+        channels = frame.layout.nb_channels
+        if kind.is_planar and channels >= 8:
+            # PyAV reads past the plane table of such frames.
+            frame = av.AudioResampler(kind.packed).resample(frame)[0]
+            kind = frame.format
+        values = frame.to_ndarray()
+        if not kind.is_planar:
+            values = values.reshape(-1, channels).T
+        scale = _FULL_SCALE[kind.name.removesuffix("p")]
+        samples: np.ndarray = np.multiply(values, 1 / scale, dtype=np.float32, order="C", casting="unsafe")
+        if kind.bytes == 1:
+            samples -= 1
+        if channels != self.channels:
+            samples = np.repeat(downmix(samples)[None], self.channels, axis=0)
+        if frame.sample_rate != self.rate:
+            samples = resample(np.ascontiguousarray(samples.T), frame.sample_rate, self.rate).T
+        return samples
+
+    def _frames(self, start: float) -> Iterator[av.AudioFrame]:
+        codec = self._stream.codec_context
+        for packet in itertools.chain(self._packets(start), [None]):
+            try:
+                yield from codec.decode(packet)
+            except av.FFmpegError as error:
+                self._failure = f"its audio can't be decoded ({error.strerror})"
+
+    def _packets(self, start: float) -> Iterator[av.Packet]:
+        target = start - _WARM_UP + self._origin
+        if self._counted:
+            return self._counted_packets(target)
+        if start > _WARM_UP:
+            try:
+                self._container.seek(int(target / self._tick), stream=self._stream)
+            except av.FFmpegError:
+                self._container.close()
+                self._container = open_container(self.source.path)
+                self._stream = self._choose_stream()
+        return self._demux()
+
+    def _counted_packets(self, target: float) -> Iterator[av.Packet]:
+        points = self.source.seek_points
+        clock = 0
+        if reached := bisect.bisect(points, (target / self._tick,)):
+            clock, offset = points[reached - 1]
+            self._container.seek(offset, stream=self._stream, unsupported_byte_offset=True)
+        largest_packet = 1024 * max(2, self.channels)
+        ticks_per_byte = 8 / (self._stream.bit_rate or self._container.bit_rate or 128_000) / self._tick
+        for packet in self._demux():
+            packet.pts = packet.dts = clock
+            # Damage is swallowed into one outsize packet: its bytes tell how long it lasted.
+            if packet.size > largest_packet and not bytes(packet).startswith(_TAG_MARKS):
+                clock += round(packet.size * ticks_per_byte)
+                continue
+            clock += packet.duration or 0
+            if clock * self._tick >= target:
+                yield packet
+
+    def _demux(self) -> Iterator[av.Packet]:
+        for _attempt in range(100):
+            try:
+                yield from (packet for packet in self._container.demux(self._stream) if packet.size)
+                return
+            except av.InvalidDataError:
+                continue  # Most containers find their way again after damage.
+            except (av.EOFError, av.error.PatchWelcomeError):
+                return

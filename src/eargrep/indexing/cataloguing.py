@@ -1,0 +1,27 @@
+"""Attaches a catalogue's descriptions and categories to the files that it names."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from eargrep.progress import Progress
+from eargrep.store import files
+from eargrep.store.database import Database
+from eargrep.text.catalogue import CatalogueRow, match_files
+
+
+def attach(db: Database, rows: list[CatalogueRow], catalogue: Path, progress: Progress) -> None:
+    known = {file.path: file for file in files.searchable(db)}
+    matches = match_files(rows, catalogue.absolute().parent, known)
+    with db.writing():
+        for path, its_rows in matches.matched.items():
+            entry = {
+                field: text
+                for field in ("description", "category", "onomatopoeia")
+                if (text := "; ".join(dict.fromkeys(filter(None, (getattr(row, field) for row in its_rows)))))
+            }
+            details = files.details(db, known[path].id)
+            if details.catalogue != entry:
+                files.save_details(db, known[path].id, path, replace(details, catalogue=entry))
+    for names, problem in ((matches.ambiguous, "fit several files"), (matches.unmatched, "are not in the library")):
+        if names:
+            progress.note(f"{len(names)} of the names in {catalogue.name} {problem}, such as {names[0]!r}")

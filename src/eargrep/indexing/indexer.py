@@ -1,0 +1,176 @@
+"""One run of the indexer, from paths to a searchable library. Any step can be cut short and taken up again."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from eargrep.errors import InputError
+from eargrep.indexing.changes import Changes, compare
+from eargrep.indexing.report import IndexReport
+from eargrep.indexing.scan import Scan, scan
+from eargrep.paths import PathLike, absolute, is_under
+from eargrep.progress import Progress
+from eargrep.store import files, recordings
+from eargrep.store.database import Database
+from eargrep.store.files import Stamp
+from eargrep.store.view import View
+
+SPEECH_MODES = ("auto", "always", "never")
+
+
+@dataclass(frozen=True)
+class Options:
+    """None keeps what the library has."""
+
+    speech: str = "auto"
+    language: str | None = None
+    catalogue: PathLike | None = None
+    sound_model: str | None = None
+    speech_model: str | None = None
+    text_model: str | None = None
+    cluster: str | None = None
+
+
+@contextmanager
+def sole_writer(db: Database, progress: Progress) -> Iterator[None]:
+    """Wait until no other process is indexing this library. The lock dies with its holder."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(db.folder / "index.lock")
+    waited = False
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.25)
+        except Timeout:
+            if not waited:
+                progress.note("Waiting for another eargrep, which is indexing this library")
+            waited = True
+            progress.advance(0)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def index(
+    db: Database,
+    roots: list[str],
+    options: Options,
+    progress: Progress,
+    is_settled: Callable[[str, Stamp], bool] | None = None,
+) -> IndexReport:
+    """Bring the library up to date with `roots`. New files for which `is_settled` is false are left for later."""
+    if options.speech not in SPEECH_MODES:
+        raise InputError(f"speech must be one of {', '.join(SPEECH_MODES)}, not {options.speech!r}")
+    for root in roots:
+        if not os.path.lexists(root) and not files.under(db, root):
+            raise InputError(f"no such file or folder: {root}")
+
+    with sole_writer(db, progress):
+        try:
+            progress.begin("Looking for files", None)
+            found = scan(roots, leave_out=str(db.folder))
+            changes = compare(db, roots, found)
+            fresh = {path: found.files[path] for path in changes.fresh}
+            if is_settled:
+                fresh = {path: stamp for path, stamp in fresh.items() if is_settled(path, stamp)}
+            return _update(db, roots, options, progress, found, changes, fresh)
+        finally:
+            progress.end()
+
+
+def forget(db: Database, roots: list[str], progress: Progress) -> int:
+    with sole_writer(db, progress):
+        with db.writing():
+            leaving = {file.id: file for root in roots for file in files.under(db, root)}
+            files.delete(db, list(leaving.values()))
+            for root in roots:
+                files.forget_places(db, root)
+            files.delete_unused_meanings(db)
+            recordings.delete_orphans(db, days=0)
+        if leaving:
+            View(db).tidy()
+    return sum(file.problem != "" for file in leaving.values())
+
+
+def _update(
+    db: Database,
+    roots: list[str],
+    options: Options,
+    progress: Progress,
+    found: Scan,
+    changes: Changes,
+    fresh: dict[str, Stamp],
+) -> IndexReport:
+    from eargrep.indexing.meanings import embed_meanings
+    from eargrep.indexing.setup import choose_models, prepare_models
+    from eargrep.indexing.sound_pass import SoundPass
+    from eargrep.indexing.workers import Workers
+    from eargrep.speech import transcription
+
+    wanted = set(roots)
+    rows = None
+    catalogue = Path(absolute(options.catalogue)) if options.catalogue else None
+    if catalogue:  # Read first: a mistake in it shouldn't surface after hours of work.
+        from eargrep.text.catalogue import read_catalogue
+
+        rows = read_catalogue(catalogue)
+        if not any(row.file for row in rows):
+            raise InputError(f"{catalogue} has no column of file names (such as `file` or `filename`)")
+
+    with Workers(progress, options.cluster) as workers:
+        transcription.check_options(options.language, options.speech_model)
+        sound_model = choose_models(db, options.sound_model, options.text_model, progress)
+        with db.writing():
+            files.add_places(db, "roots", roots)
+            files.add_places(db, "mounts", found.mounts)
+            files.set_offline(db, changes.same, False)
+            files.set_offline(db, changes.offline, True)
+
+        # Whatever can be redone without decoding is, wherever it lies; the rest only where we were sent.
+        leaving = {file.id for file in changes.gone}
+        unfinished = [
+            file
+            for file in files.unfinished(db)
+            if file.id not in leaving
+            and file.path not in fresh
+            and (
+                (not sound_model.needs_audio and recordings.is_analysed(db, file.recording))
+                or ((options.sound_model or is_under(file.path, wanted)) and file.is_current())
+            )
+        ]
+        report = IndexReport()
+        if fresh or unfinished:
+            prepare_models(sound_model, {**fresh, **{file.path: file.stamp for file in unfinished}}, workers, progress)
+            report = SoundPass(db, workers, progress, sound_model.name).run(fresh, unfinished)
+
+        # Only now, so that a moved file has handed on its catalogue entry.
+        with db.writing():
+            gone = [file for file in changes.gone if files.by_id(db, file.id)]
+            files.delete(db, gone)
+            recordings.delete_orphans(db)
+        if rows and catalogue:
+            from eargrep.indexing.cataloguing import attach
+
+            attach(db, rows, catalogue, progress)
+        if fresh or gone or rows:
+            with db.writing():
+                files.delete_unused_meanings(db)
+        embed_meanings(db, workers, progress)
+        View(db).tidy()
+
+        report.skipped += transcription.run(
+            db, workers, progress, roots, found.subtitles, options.speech, options.language, options.speech_model
+        )
+
+    report.removed += sum(file.problem != "" for file in gone)
+    report.unchanged = sum(file.problem is None for file in changes.same)
+    report.offline = sum(files.by_id(db, file.id) is not None for file in changes.offline)
+    report.skipped += found.unreadable.items()
+    report.skipped += [
+        (file.path, file.problem or "") for file in files.with_problems(db) if is_under(file.path, wanted)
+    ]
+    report.skipped = sorted(dict(report.skipped).items())
+    return report

@@ -1,0 +1,83 @@
+"""Audio onto the layer: from a window's vector to its weight on each label."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from eargrep.layer.acoustics import MEASURES
+from eargrep.layer.vocabulary import Impression, vocabulary
+from eargrep.vectors import softmax, unit
+
+TOP_LABELS = 6
+Labels = tuple[np.ndarray, np.ndarray]
+"""A sound model's matrix and bias."""
+
+
+def probabilities(vectors: np.ndarray, labels: Labels) -> np.ndarray:
+    """[windows, semantic labels], each row summing to one.
+
+    A label must win against the whole vocabulary, so its share means the same for any query,
+    library and sound model.
+    """
+    matrix, bias = labels
+    return softmax(unit(vectors) @ matrix.T + bias)
+
+
+def summarise(vectors: np.ndarray, labels: Labels) -> dict[str, np.ndarray]:
+    """What the index keeps per window: the strongest labels, and the normaliser that gives any other."""
+    matrix, bias = labels
+    logits = unit(vectors) @ matrix.T + bias
+    top = np.argpartition(logits, -TOP_LABELS, axis=1)[:, -TOP_LABELS:]
+    top = np.take_along_axis(top, np.argsort(-np.take_along_axis(logits, top, 1), axis=1), 1)
+    peak = np.take_along_axis(logits, top[:, :1], 1)
+    normaliser = peak + np.log(np.exp(logits - peak).sum(axis=1, keepdims=True))
+    shares = np.exp(np.take_along_axis(logits, top, 1) - normaliser)
+    return {"normaliser": normaliser[:, 0], "labels": top, "shares": np.round(shares * 255)}
+
+
+def rough_share(windows: Mapping[str, np.ndarray], relevance: np.ndarray) -> np.ndarray:
+    """Each window's share on the relevant labels, counting only its strongest: cheap enough for millions."""
+    weights = np.round(relevance * 255).astype(np.uint8)[windows["labels"]]
+    relevant = np.flatnonzero(weights)
+    parts = weights.reshape(-1)[relevant] * windows["shares"].reshape(-1)[relevant].astype(np.float32)
+    return np.asarray(np.bincount(relevant // TOP_LABELS, parts / 255**2, len(weights)), np.float32)
+
+
+def exact_share(
+    windows: Mapping[str, np.ndarray], rows: np.ndarray, relevance: np.ndarray, labels: Labels
+) -> np.ndarray:
+    matrix, bias = labels
+    relevant = np.flatnonzero(relevance)
+    logits = windows["vector"][rows].astype(np.float32) @ matrix[relevant].T * windows["scale"][rows, None]
+    return np.asarray(np.exp(logits + bias[relevant] - windows["normaliser"][rows, None]) @ relevance[relevant])
+
+
+def feels(impression: Impression, acoustics: np.ndarray, source_share: np.ndarray) -> np.ndarray:
+    """How strongly each window gives an impression, from its measures and its share on sources that do."""
+    by_source = np.sqrt(source_share) * 1.2
+    if not impression.measures:
+        return np.asarray(np.minimum(by_source, 1))
+    measured = np.zeros(len(acoustics), np.float32)
+    for measure in impression.measures:
+        values = acoustics[:, MEASURES.index(measure[1:])]
+        measured += values if measure[0] == "+" else 255 - values
+    by_measure = (measured / (255 * len(impression.measures))) ** 2.5
+    weight = impression.measured
+    return np.asarray(np.minimum(weight * by_measure + (1 - 0.8 * weight) * by_source, 1))
+
+
+def axes(shares: np.ndarray, acoustics: np.ndarray) -> dict[str, dict[str, float]]:
+    """One window's weights on every axis, from its row of `probabilities`."""
+    known = vocabulary()
+    by_source = known.feels_like @ shares
+    return {
+        "semantic": dict(zip(known.position, shares.tolist(), strict=True)),
+        "category": {name: float(members @ shares) for name, members in known.categories.items()},
+        "onomatopoeia": {
+            ono.name: float(links @ shares) for ono, links in zip(known.onomatopoeias, known.sounds_like, strict=True)
+        },
+        "impression": {
+            feel.name: float(feels(feel, acoustics[None], by_source[index : index + 1])[0])
+            for index, feel in enumerate(known.impressions)
+        },
+    }

@@ -1,0 +1,29 @@
+"""Paths as the library keeps them: absolute strings."""
+
+import os
+from collections.abc import Container, Iterable, Iterator
+
+PathLike = str | os.PathLike[str]
+
+
+def absolute(path: PathLike) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
+def absolute_all(paths: PathLike | Iterable[PathLike]) -> list[str]:
+    """One path or many, each once."""
+    return list(dict.fromkeys(map(absolute, [paths] if isinstance(paths, str | os.PathLike) else paths)))
+
+
+def lineage(path: str) -> Iterator[str]:
+    """The path, then each folder above it."""
+    while True:
+        yield path
+        if (parent := os.path.dirname(path)) == path:
+            return
+        path = parent
+
+
+def is_under(path: str, places: Container[str]) -> bool:
+    """Whether the path is one of `places`, or lies in one."""
+    return any(place in places for place in lineage(path))

@@ -1,0 +1,22 @@
+"""How long work reports on itself. The library never prints: the CLI and the page subclass this."""
+
+import logging
+
+log = logging.getLogger("eargrep")
+
+
+class Progress:
+    """Pass a subclass to `Library` to follow indexing and scans. Raise from a method to stop the work."""
+
+    def begin(self, stage: str, total: float | None) -> None:
+        """A stage starts, and the one before has ended. `total` is None if its size isn't known."""
+
+    def advance(self, amount: float) -> None:
+        """`amount` more of the stage's total is done."""
+
+    def end(self) -> None:
+        """The stage has ended."""
+
+    def note(self, message: str) -> None:
+        """Something that the user should know."""
+        log.info(message)

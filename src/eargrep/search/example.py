@@ -1,0 +1,83 @@
+"""`like:`: windows that sound like an example."""
+
+import os
+
+import numpy as np
+
+from eargrep.audio import decode
+from eargrep.errors import AudioError, InputError
+from eargrep.examples import Example
+from eargrep.features import Features, cell_weights
+from eargrep.hits import Reason
+from eargrep.models.listening import extract
+from eargrep.search.evidence import Context, Evidence, WindowScores
+from eargrep.sound.builtin import builtin
+from eargrep.store import files, recordings
+from eargrep.store.view import View
+from eargrep.timeline import ALL_TIME, Segment
+from eargrep.vectors import cosines, unit
+
+MAX_EXAMPLE_SECONDS = 600
+"""For audio that has to be analysed on the spot. An indexed file can be of any length."""
+MAX_EXAMPLE_FILES = 100
+
+
+def example_evidence(context: Context, example: Example) -> Evidence:
+    view = context.view
+    heard = [_directions(view, one) for one in _files_in(example)]
+    direction, fine = (unit(np.mean(column, axis=0)) for column in zip(*heard, strict=True))
+    name = os.path.basename(example.path).encode(errors="replace").decode()
+    reason = Reason("example", f"sounds like {name}@{example.span}" if example.span else f"sounds like {name}")
+
+    def by_second(features: Features) -> np.ndarray:
+        return np.asarray(np.maximum(builtin().embed_seconds(features) @ fine, 0.01) ** 3)
+
+    scores = np.interp(cosines(view.windows, direction), [-1, 0, 1], [0, 0.05, 1]).astype(np.float32)
+    return Evidence(WindowScores(scores, lambda _row: reason, by_second if fine.any() else None))
+
+
+def _files_in(example: Example) -> list[Example]:
+    if not os.path.isdir(example.path):
+        return [example]
+    from eargrep.indexing.scan import media_in
+
+    paths = media_in(example.path)
+    if not 0 < len(paths) <= MAX_EXAMPLE_FILES:
+        raise InputError(f"{example.path} holds {len(paths)} audio files; an example takes 1 to {MAX_EXAMPLE_FILES}")
+    return [Example(path, example.span) for path in paths]
+
+
+def _directions(view: View, example: Example) -> tuple[np.ndarray, np.ndarray]:
+    """The example in the library's sound model, and in the built-in one, which tightens spans."""
+    file = files.by_path(view.db, example.path)
+    recording = file.recording if file and (file.is_current() or file.offline) else None
+    if file and recording and (example.span is None or not file.is_current()):
+        rows = view.windows_of(recording)
+        span = example.span or ALL_TIME
+        chosen = (view.windows["start"][rows] < span.end) & (view.windows["end"][rows] > span.start)
+        if chosen.any():
+            direction = unit(unit(view.windows["vector"][rows][chosen]).mean(axis=0))
+            return direction, direction if view.sound_model is builtin() else np.zeros(builtin().size)
+
+    if not os.path.isfile(example.path):
+        raise InputError(f"no such file: {example.path}")
+    try:
+        source = recordings.source(view.db, recording, example.path) if recording else decode.survey(example.path)
+        span = example.span or Segment(0, MAX_EXAMPLE_SECONDS)
+        if min((example.span or ALL_TIME).end, source.duration) - span.start > MAX_EXAMPLE_SECONDS:
+            raise InputError(
+                f"{example} is over {MAX_EXAMPLE_SECONDS // 60} minutes long: give a span, as in FILE@1:05-1:09"
+            )
+        features = extract(source, span)
+    except (AudioError, OSError) as error:
+        raise InputError(
+            f"can't use {example.path} as an example: {getattr(error, 'strerror', None) or error}"
+        ) from error
+    if features is None:
+        raise InputError(f"{example} starts after the file ends, at {source.duration:.1f} s")
+    if not cell_weights(features.levels).any():
+        raise InputError(f"{example} is silent")
+    direction, fine = (
+        unit(model.embed_windows(features, source)[1].mean(axis=0)) for model in (view.sound_model, builtin())
+    )
+    return direction, fine

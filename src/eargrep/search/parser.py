@@ -1,0 +1,182 @@
+"""Query text to query objects. Whatever isn't plainly syntax is just words."""
+
+import math
+import re
+from dataclasses import dataclass, field
+
+from eargrep.errors import InputError, QueryError
+from eargrep.examples import Example
+from eargrep.search.query import (
+    LABEL_AXES,
+    RANGE_FIELDS,
+    Clause,
+    Event,
+    Filter,
+    InPath,
+    InRange,
+    Label,
+    Like,
+    Query,
+    Term,
+    Then,
+    Words,
+)
+from eargrep.text.words import words
+from eargrep.timeline import parse_time
+
+MAX_QUERY_CHARACTERS = 2000
+MAX_QUERY_PARTS = 32
+
+_SOURCE_FIELDS = {"sound": "sound", "name": "name", "said": "speech"}
+_FIELDS = (*_SOURCE_FIELDS, "like", "event", "path", *LABEL_AXES, *RANGE_FIELDS)
+_TOKEN = re.compile(
+    r"""(?P<minus>-(?=[^\s\-\d]))?
+    (?:(?P<field>[A-Za-z]+):(?=\S))?
+    (?:["“„](?P<quoted>[^"“”]*)["“”](?P<tail>@\S*)?(?!\w)|(?P<bare>\S+))""",
+    re.VERBOSE,
+)
+_NUMBER = re.compile(r"(\d{1,9}(?:\.\d*)?|\.\d+)(k(?:hz)?|hz|ms|s|m(?:in)?|h)?", re.ASCII)
+_UNITS = {
+    "duration": {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600},
+    "rate": {"": 1, "hz": 1, "k": 1000, "khz": 1000},
+    "channels": {"": 1},
+}
+
+
+@dataclass
+class _Draft:
+    plain: list[str] = field(default_factory=list)
+    phrases: list[str] = field(default_factory=list)
+    wanted: list[Term | Filter] = field(default_factory=list)
+    unwanted: list[Term | Filter] = field(default_factory=list)
+
+    def clause(self) -> Clause | None:
+        """None if it asks for nothing."""
+        text = " ".join(self.plain)
+        wanted = [Words(text, phrases=tuple(self.phrases)), *self.wanted] if words(text) else self.wanted
+        if not wanted:
+            return None
+        return Clause(
+            tuple(part for part in wanted if isinstance(part, Term)),
+            tuple(part for part in self.unwanted if isinstance(part, Term)),
+            tuple(part for part in wanted if isinstance(part, Filter)),
+            tuple(part for part in self.unwanted if isinstance(part, Filter)),
+        )
+
+
+def parse(text: str) -> Query:
+    """
+    >>> str(parse("rain -thunder duration:..3"))
+    '"rain" by sound, name, speech AND duration from 0 to 3 AND NOT "thunder" by sound, name, speech'
+    """
+    if len(text) > MAX_QUERY_CHARACTERS:
+        raise InputError(f"the query has {len(text):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}")
+    text = re.sub(r"[\x00-\x1f\x7f]", " ", text)
+    query: Query | None = None
+    draft, gap, parts, last_then = _Draft(), 0.0, 0, 0
+    for token in _TOKEN.finditer(text):
+        try:
+            if re.match("THEN(/|$)", token[0]):
+                query = _extend(query, draft, gap, "THEN needs something to search for before it")
+                draft, gap, last_then = _Draft(), _gap(token[0]), token.start()
+                parts += 1
+            else:
+                parts += _add(draft, token, is_last=not text[token.end() :].strip())
+            if parts > MAX_QUERY_PARTS:
+                raise InputError(f"the query has more than {MAX_QUERY_PARTS} fields, exclusions and THENs")
+        except InputError as error:
+            raise QueryError(str(error), text, token.start()) from None
+    problem = "the query only excludes: add something to search for" if draft.unwanted else "the query has no words"
+    try:
+        return _extend(query, draft, gap, "THEN needs something to search for after it" if query else problem)
+    except InputError as error:
+        raise QueryError(str(error), text, last_then) from None
+
+
+def _extend(query: Query | None, draft: _Draft, gap: float, problem: str) -> Query:
+    clause = draft.clause()
+    if clause is None or (not clause.terms and (query or problem.startswith("THEN"))):
+        raise InputError(problem)
+    return Then(query, clause, gap) if query else clause
+
+
+def _gap(token: str) -> float:
+    if token == "THEN":
+        return Then.gap
+    gap = _number("duration", token.removeprefix("THEN/"))
+    if gap is None:
+        raise InputError("THEN/ takes a number of seconds, as in THEN/30")
+    return gap
+
+
+def _add(draft: _Draft, token: re.Match[str], is_last: bool) -> bool:
+    """Whether the token was more than plain words."""
+    name = (token["field"] or "").lower()
+    is_quoted = token["quoted"] is not None
+    value = token["quoted"] + (token["tail"] or "") if is_quoted else token["bare"]
+    if name in _FIELDS:
+        if not is_quoted and value[0] in '"“„':
+            raise InputError(f"the quote after {name}: is never closed")
+        (draft.unwanted if token["minus"] else draft.wanted).append(_field(name, value))
+        return True
+    if name:
+        _refuse_misspelt_field(name, value, is_quoted)
+        value = f"{token['field']}: {value}"
+    elif is_last and not is_quoted and value[:-1] in _FIELDS and value[-1] == ":":
+        raise InputError(f"{value} needs a value right after it")
+    phrases = (value,) if is_quoted and words(value) else ()
+    if token["minus"] and words(value):
+        draft.unwanted.append(Words(value, phrases=phrases))
+        return True
+    draft.plain.append(value)
+    draft.phrases += phrases
+    return False
+
+
+def _refuse_misspelt_field(name: str, value: str, is_quoted: bool) -> None:
+    import difflib
+
+    near = difflib.get_close_matches(name, _FIELDS, 1, 0.8 if not (is_quoted or ".." in value) else 0.6)
+    if near and len(name) > 3:
+        raise InputError(
+            f"there is no field {name}: (did you mean {near[0]}:?). For plain text, add a space after the colon"
+        )
+
+
+def _field(name: str, value: str) -> Term | Filter:
+    if not value.strip():
+        raise InputError(f"{name}: needs a value right after it")
+    if name in _SOURCE_FIELDS:
+        if not words(value):
+            raise InputError(f"{name}: needs words")
+        return Words(value, (_SOURCE_FIELDS[name],), (value,) if name == "said" else ())
+    if name in RANGE_FIELDS:
+        return _range(name, value)
+    if name in LABEL_AXES:
+        return Label(name, value)
+    if name == "like":
+        return Like(Example.parse(value))
+    return Event(value) if name == "event" else InPath(value)
+
+
+def _range(name: str, value: str) -> InRange:
+    first, dots, second = value.partition("..")
+    low = _number(name, first) if first else 0.0
+    high = (_number(name, second) if second else math.inf) if dots else low
+    if low is None or high is None or value == "..":
+        raise InputError(f"{name}: takes a number or a range, such as 2, 2..5, ..5 or 2..")
+    if high < low:
+        raise InputError(f"the range {value} ends before it starts")
+    if name == "duration" and not dots:  # No file lasts exactly three seconds.
+        slack = min(0.5, low / 4)
+        return InRange(name, low - slack, high + slack)
+    return InRange(name, low, high)
+
+
+def _number(name: str, text: str) -> float | None:
+    text = text.lower()
+    if name == "channels" and text in ("mono", "stereo"):
+        return 1.0 if text == "mono" else 2.0
+    if (number := _NUMBER.fullmatch(text)) and (number[2] or "") in _UNITS[name]:
+        return round(float(number[1]) * _UNITS[name][number[2] or ""], 6)
+    return parse_time(text) if name == "duration" else None

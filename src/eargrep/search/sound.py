@@ -1,0 +1,91 @@
+"""Evidence from how things sound: a query and a window meet on the description layer."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from eargrep.features import Features
+from eargrep.hits import THRESHOLD, Reason
+from eargrep.layer.audio import exact_share, feels, probabilities, rough_share
+from eargrep.layer.text import Placement
+from eargrep.layer.vocabulary import vocabulary
+from eargrep.search.evidence import Context, FileScores, WindowScores
+from eargrep.search.self_teaching import Lesson, lesson_from_names
+from eargrep.sound.builtin import builtin
+from eargrep.store.view import View
+from eargrep.vectors import best, cosines
+
+HEARD_SHARE = 0.16
+"""A window is a hit when this much of its weight on the layer falls on the query's labels."""
+CEILING = 0.9
+"""Sound alone never scores more, so that a file with the very words in its name comes first."""
+_EXACT_WINDOWS = 8192
+
+
+def to_score(share: np.ndarray) -> np.ndarray:
+    """A share of the layer as a score: HEARD_SHARE becomes THRESHOLD, and everything becomes CEILING."""
+    power = np.float32(np.log(THRESHOLD / CEILING) / np.log(HEARD_SHARE))
+    return np.asarray(np.float32(CEILING) * np.clip(share, 0, 1) ** power, np.float32)
+
+
+def score_sounds(context: Context, placement: Placement, names: FileScores) -> WindowScores:
+    view = context.view
+    if placement.is_only_impression:
+        return score_impressions(view, placement.impressions)
+    share = label_share(context, placement.relevance)
+    if (direct := view.sound_model.embed_text(placement.text)) is not None:
+        # The query as one more label. The vocabulary may hold its twin, with which it shares.
+        row, bias = direct
+        logits = cosines(view.windows, row) * np.linalg.norm(row) + bias - view.windows["normaliser"]
+        share = (share + 2 / (1 + np.exp(-np.clip(logits, -60, 0)))) / 2
+    scores = scores_by_labels(view, placement.relevance, share, lesson_from_names(view, placement, names))
+    if not placement.impressions:
+        return scores
+    fit = 0.85 + 0.15 * score_impressions(view, placement.impressions).scores / CEILING
+    return WindowScores(scores.scores * fit, scores.reason, scores.by_second)
+
+
+def label_share(context: Context, relevance: np.ndarray) -> np.ndarray:
+    """Each window's share on the relevant labels: exact for the likeliest, and from below for the rest."""
+    view = context.view
+    windows, labels = view.windows, view.sound_model.labels
+    if len(windows["start"]) <= _EXACT_WINDOWS:
+        return exact_share(windows, np.arange(len(windows["start"])), relevance, labels)
+    share = rough_share(windows, relevance)
+    candidates = np.flatnonzero(share > 0)
+    candidates = candidates[context.allowed_recordings[windows["recording"][candidates]]]
+    rows = np.sort(candidates[best(share[candidates], _EXACT_WINDOWS // 2)])
+    share[rows] = exact_share(windows, rows, relevance, labels)
+    return share
+
+
+def scores_by_labels(
+    view: View, relevance: np.ndarray, share: np.ndarray, lesson: Lesson | None = None
+) -> WindowScores:
+    """Scores from shares of the layer, amended by what the library's own files teach."""
+    final = lesson.amend(share) if lesson else share
+
+    def reason(row: int) -> Reason:
+        if lesson and final[row] > 2 * share[row]:
+            return Reason("sound", lesson.detail)
+        shares = probabilities(view.windows["vector"][row], view.sound_model.labels) * relevance
+        heard = [label for label in best(shares, 2).tolist() if shares[label] >= 0.4 * shares.max()]
+        return Reason("sound", "sounds like " + ", ".join(vocabulary().semantic[label].name for label in heard))
+
+    def by_second(features: Features) -> np.ndarray:
+        vectors = builtin().embed_seconds(features)
+        fit = probabilities(vectors, builtin().labels) @ relevance
+        return np.asarray(lesson.amend_seconds(fit, vectors) if lesson else fit)
+
+    return WindowScores(to_score(final), reason, by_second)
+
+
+def score_impressions(view: View, names: Sequence[str]) -> WindowScores:
+    known = vocabulary()
+    strengths = [
+        feels(feel, view.windows["acoustics"], rough_share(view.windows, sources))
+        for feel, sources in zip(known.impressions, known.feels_like, strict=True)
+        if feel.name in names
+    ]
+    scores = np.float32(CEILING) * np.prod(strengths, axis=0) ** (1 / len(strengths))
+    return WindowScores(scores.astype(np.float32), lambda _row: Reason("sound", "feels " + ", ".join(names)))

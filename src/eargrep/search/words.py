@@ -1,0 +1,24 @@
+"""Plain words: answered by sound, by names and tags, and by speech."""
+
+from eargrep.layer.text import place
+from eargrep.search.evidence import Context, Evidence
+from eargrep.search.names import find_markers, score_names
+from eargrep.search.query import Words
+from eargrep.search.sound import score_sounds
+from eargrep.search.speech import find_speech
+
+
+def word_evidence(context: Context, term: Words, *, literal_speech: bool) -> Evidence:
+    evidence = Evidence()
+    if "name" in term.sources or "sound" in term.sources:
+        placement = place(term.text)
+        names = score_names(context.view, term, placement)
+        if "name" in term.sources:
+            evidence.files = names
+            evidence.moments += find_markers(context.view, term)
+        if "sound" in term.sources:
+            evidence.windows = score_sounds(context, placement, names)
+    if "speech" in term.sources:
+        is_sound = place(term.text).certainty if "sound" in term.sources else 0.0
+        evidence.moments += find_speech(context, term, is_sound=is_sound, literal=literal_speech)
+    return evidence
