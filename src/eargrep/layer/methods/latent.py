@@ -30,7 +30,8 @@ class _Latent(ABC):
     def fit(self, examples: Corpus, size: int) -> Arrays:
         dictionary = dictionary_of(examples.stems)
         bags = Bags.of(examples.stems, dictionary)
-        components = self._components(bags, max(1, min(size, min(bags.shape) - 1))).astype(np.float32)
+        size = min(size, min(bags.shape) - 1)
+        components = (self._components(bags, size) if size else np.zeros((len(dictionary), 1))).astype(np.float32)
         return {"dictionary": dictionary, "components": components, "examples": unit(self._project(components, bags))}
 
     def likeness(self, fitted: Arrays, texts: Corpus) -> np.ndarray:
