@@ -1,0 +1,147 @@
+"""Cuts hits out of their files, sample for sample."""
+
+import itertools
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from eargrep.audio.container import open_container
+from eargrep.audio.decode import Decoder
+from eargrep.errors import AudioError, InputError
+from eargrep.export.entries import Entry, entries
+from eargrep.export.text import legal_name, printable
+from eargrep.export.wave import FLOAT, write_wave
+from eargrep.hits import Hit
+from eargrep.progress import Progress
+from eargrep.store.database import Database
+from eargrep.store.files import File
+from eargrep.timeline import Segment
+
+MAX_PADDING = 3600.0
+_DESCRIPTION_BYTES = 255
+_BY_SAMPLE_FORMAT = {"u8": "pcm_u8", "s16": "pcm_s16le", "s32": "pcm_s32le", "dbl": "pcm_f64le"}
+
+
+def save_clips(db: Database, hits: Sequence[Hit], folder: Path, padding: float, progress: Progress) -> list[Path]:
+    """A new WAV for each hit. Hits that can't be cut are noted and passed over, unless that is all of them."""
+    if not 0 <= padding <= MAX_PADDING:
+        raise InputError(f"the padding must be from 0 to {MAX_PADDING:.0f} seconds, not {padding}")
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise InputError(f"can't save clips in {folder}: it isn't a folder")
+    taken = {name.casefold() for name in os.listdir(folder)} if folder.is_dir() else set()
+    saved: list[Path] = []
+    problems: dict[str, str] = {}
+    progress.begin("Cutting clips", len(hits))
+    try:
+        for entry in entries(db, hits):
+            try:
+                saved.append(_save(entry, entry.hit.span.padded(padding), folder, taken, progress))
+            except AudioError as error:
+                problems[entry.hit.path] = f"can't cut a clip from {entry.hit.path}: {error}"
+            progress.advance(1)
+    finally:
+        progress.end()
+    if problems and not saved:
+        raise InputError(next(iter(problems.values())))
+    for problem in problems.values():
+        progress.note(problem[0].upper() + problem[1:])
+    return saved
+
+
+def unreadable(file: File | None) -> str | None:
+    """Why the audio that was indexed can't be had from this file now, if it can't."""
+    if file is None:
+        return "it isn't in the library"
+    if file.recording is None:
+        return file.problem or "it holds no audio"
+    if file.is_current():
+        return None
+    if os.path.exists(file.path):
+        return "it has changed since it was indexed. Index it again"
+    return "it has moved, or its drive isn't connected"
+
+
+def _save(entry: Entry, span: Segment, folder: Path, taken: set[str], progress: Progress) -> Path:
+    if problem := unreadable(entry.file):
+        raise AudioError(problem)
+    if span.start >= entry.source.duration or span.duration * entry.source.rate < 1:
+        raise AudioError(f"it has no audio at {span}")
+    span = span.within(Segment(0, entry.source.duration))
+    stem = legal_name(os.path.splitext(os.path.basename(entry.hit.path))[0])
+    codec = _own_codec(entry, span)
+    path, file = _create(folder, f"{stem}_{_name_time(span.start)}-{_name_time(span.end)}", taken)
+    try:
+        with file, _open(entry) as decoder:
+            blocks = _stoppable(decoder.blocks(span), progress)
+            if not write_wave(file, blocks, decoder.rate, decoder.codec.layout, codec, _broadcast(entry, span)):
+                raise AudioError(f"it has no audio at {span}")
+    except BaseException:
+        path.unlink()
+        raise
+    return path
+
+
+def _open(entry: Entry) -> Decoder:
+    try:
+        return Decoder(entry.source, dtype=np.float64)
+    except OSError as error:
+        raise AudioError(f"it can't be read ({error.strerror})") from error
+
+
+def _stoppable(blocks: Iterator[np.ndarray], progress: Progress) -> Iterator[np.ndarray]:
+    for block in blocks:
+        progress.advance(0)
+        yield block
+
+
+def _own_codec(entry: Entry, span: Segment) -> str:
+    """The PCM that holds the source exactly. Lossy audio has no depth, and may pass full scale: it gets floats."""
+    with _open(entry) as decoder:
+        name, kind = decoder.codec.name, decoder.codec.format.name.removesuffix("p")
+        if name == "pcm_s8":
+            return "pcm_u8"
+        if kind == "s32" and "32" not in name:
+            # FFmpeg hands out 24 bits as 32, and for FLAC and its kin only the samples tell which it was.
+            deeper = "24" not in name and any(np.any(block * 2**23 % 1) for block in decoder.blocks(span))
+            return "pcm_s32le" if deeper else "pcm_s24le"
+        return _BY_SAMPLE_FORMAT.get(kind, FLOAT)
+
+
+def _create(folder: Path, stem: str, taken: set[str]) -> tuple[Path, BinaryIO]:
+    """A file that wasn't there before, even to a system that ignores case."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for copy in itertools.count(1):
+        name = f"{stem}.wav" if copy == 1 else f"{stem} ({copy}).wav"
+        if name.casefold() not in taken:
+            taken.add(name.casefold())
+            try:
+                return folder / name, (folder / name).open("xb")
+            except FileExistsError:
+                continue
+    raise AssertionError
+
+
+def _name_time(seconds: float) -> str:
+    minutes, hundredths = divmod(round(seconds * 100), 6000)
+    return (f"{minutes // 60}h{minutes % 60:02}m" if minutes >= 60 else f"{minutes}m") + f"{hundredths / 100:05.2f}s"
+
+
+def _broadcast(entry: Entry, span: Segment) -> dict[str, str]:
+    """The description reads as an example does, `PATH@start-end`. A long path loses its beginning."""
+    origin = f"{printable(entry.hit.path)}@{span.start:.3f}-{span.end:.3f}"
+    description = origin
+    if len(origin.encode()) > _DESCRIPTION_BYTES:
+        description = "..." + origin.encode()[3 - _DESCRIPTION_BYTES :].decode(errors="ignore")
+    # With the source's own timecode added, an editor can put the clip back where it was.
+    with open_container(entry.hit.path) as container:
+        timecode = container.metadata.get("time_reference", "")
+    first = round(span.start * entry.source.rate) + (
+        int(timecode) if timecode.isdecimal() and len(timecode) < 19 else 0
+    )
+    fields = {"description": description, "originator": "eargrep", "time_reference": str(first)}
+    if clock := entry.clock(span.start):
+        fields |= {"origination_date": clock.date().isoformat(), "origination_time": f"{clock:%H:%M:%S}"}
+    return fields

@@ -1,0 +1,120 @@
+// Runs the search whenever it changes, and says what came of it.
+
+import { get, isAborted, latestOnly } from "./api.js";
+import { showChips, showPlace } from "./chips.js";
+import { $, fill, h } from "./dom.js";
+import { plural } from "./format.js";
+import { results, showHits, shownHits } from "./results.js";
+import { changes, clearFilters, hasFilters, isPlain, parameters, state, update } from "./state.js";
+import { showWelcome } from "./welcome.js";
+
+const FIRST_HITS = 20;
+const MOST_HITS = 1000;
+
+const newSearch = latestOnly();
+const filters = $("filters").elements;
+let limit = FIRST_HITS;
+let truncated = false;
+let keepNext = false;
+
+/** Settles when the hits of the latest search are on the page. */
+export let searched = Promise.resolve();
+
+export function refresh({ keep = true } = {}) {
+  searched = run(keep);
+}
+
+/** Make a change to the search without losing the selected hit. */
+export function keepingSelection(change) {
+  keepNext = true;
+  change();
+}
+
+async function run(keep) {
+  const signal = newSearch();
+  const asked = parameters();
+  showWelcome(!asked.q);
+  if (!asked.q) return show({ hits: [], notes: [], truncated: false }, false);
+  $("main").ariaBusy = true;
+  try {
+    const found = await get("search", { ...asked, limit }, signal);
+    showChips(found.examples);
+    show(found, keep);
+    showPlace(asked.q, signal);
+  } catch (error) {
+    if (isAborted(error)) return;
+    $("main").ariaBusy = false;
+    $("show-export").disabled = true;
+    // A query is often wrong only because it is half typed, so the last hits stay, dimmed.
+    const isMistake = error.status === 400 || error.status === 404;
+    $("main").classList.add("stale");
+    $("mistake").textContent = isMistake ? error.message : "";
+    $("count").textContent = "";
+    showPlace("", signal);
+    if (isMistake) return;
+    showHits([]);
+    fill($("after"), advice("The search failed", error.message, button("Try again", refresh)));
+  }
+}
+
+function show(found, keep) {
+  const { hits, notes } = found;
+  const isSearch = Boolean(parameters().q);
+  truncated = found.truncated;
+  $("main").ariaBusy = false;
+  $("main").classList.remove("stale");
+  $("mistake").textContent = "";
+  $("show-export").disabled = !hits.length;
+  $("count").textContent = !isSearch ? "" : truncated ? `The best ${plural(hits.length, "hit")}` : plural(hits.length, "hit");
+  fill($("notes"), notes.map((note) => h("li", {}, note)));
+  if (!isSearch) showPlace("");
+  showHits(hits, { keep });
+  fill($("after"), isSearch && ending(shownHits().length));
+  results.dispatchEvent(new Event("shown"));
+}
+
+function ending(count) {
+  const weaker = !state.weak && button(count ? "Show weaker matches" : "Show the nearest misses", () => keepingSelection(() => update({ weak: "1" })));
+  if (!count) {
+    const hint = hasFilters() ? "The filters may be hiding it." : "Try fewer or other words, or drop a similar sound on the page.";
+    return advice("Nothing found", hint, hasFilters() && button("Clear the filters", clearFilters), weaker);
+  }
+  if (!truncated) return weaker;
+  return limit < MOST_HITS ? button("Show more", more) : h("p", {}, "There are more. Narrow the search, or export them all.");
+}
+
+function more() {
+  if (!truncated || limit >= MOST_HITS || $("main").ariaBusy === "true") return;
+  limit = Math.min(limit * 2 + 20, MOST_HITS);
+  const top = $("main").scrollTop;
+  refresh();
+  searched.then(() => ($("main").scrollTop = top));
+}
+
+const button = (label, action) => h("button", { onclick: () => action() }, label);
+const advice = (title, hint, ...buttons) => h("div.advice", {}, h("h2", {}, title), h("p", {}, hint), h("div", {}, buttons));
+
+function onChange() {
+  if ($("query").value !== state.q) $("query").value = state.q;
+  for (const filter of filters) {
+    const value = state[filter.name];
+    // A link may hold a range that the menu lacks.
+    if (filter.options && ![...filter.options].some((option) => option.value === value)) filter.add(new Option(value));
+    if (filter.value !== value) filter.value = value;
+    filter.classList.toggle("set", Boolean(value));
+  }
+  filters.by.disabled = !isPlain();
+  document.title = state.q ? `${state.q} – eargrep` : "eargrep";
+  limit = FIRST_HITS;
+  showChips();
+  refresh({ keep: keepNext });
+  keepNext = false;
+}
+
+$("query").addEventListener("input", () => update({ q: $("query").value, weak: "" }, { typed: true }));
+$("filters").addEventListener("input", ({ target }) => update({ [target.name]: target.value }, { typed: target.name === "path" }));
+for (const form of ["search", "filters"]) $(form).addEventListener("submit", (event) => event.preventDefault());
+$("main").addEventListener("scroll", ({ target }) => target.scrollHeight - target.scrollTop - target.clientHeight < 200 && more());
+results.addEventListener("end", more);
+changes.addEventListener("change", onChange);
+onChange();
