@@ -1,0 +1,1 @@
+"""Words with times: the second pass of indexing."""

@@ -1,0 +1,145 @@
+"""From stretches of audio to the words said in them, and nothing where none are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from eargrep.models.trunk import mel_power
+from eargrep.speech.alignment import split_words, token_frames
+from eargrep.speech.decoder import Decoder, Draft
+from eargrep.speech.encoder import Encoder
+from eargrep.speech.model import DETECT, Shape, prepare
+from eargrep.speech.passage import Word
+from eargrep.speech.plan import OPEN, Stretch
+from eargrep.timeline import Grid, Segment
+
+_STEPS = Grid(0.01)
+_KEPT_PAUSE_STEPS = 21
+_FEWEST_STEPS = 10
+_BATCH_BYTES = 200e6
+_SURE_LANGUAGE = 0.8
+_MISSED_STEPS = 150
+_ROUNDS = 4
+
+
+@dataclass
+class Window:
+    """A stretch's spectrogram without its pauses, and the words found in it."""
+
+    stretch: Stretch
+    power: np.ndarray
+    times: np.ndarray
+    """When each step of `power` is in the recording, so that leaving steps out shifts nothing."""
+    language: str
+    group: int
+    """Windows of one group are neighbours, and settle each other's doubts about the language."""
+    words: list[Word] = field(default_factory=list)
+
+    def span(self, first: int, stop: int) -> Segment:
+        return Segment(float(self.times[first]), float(self.times[stop - 1]) + _STEPS.step)
+
+
+class Recogniser:
+    def __init__(self, model: str) -> None:
+        folder = prepare(model)
+        self._shape = shape = Shape.of(folder)
+        self._encoder, self._decoder = Encoder(folder, shape), Decoder(folder, shape)
+        # Keys and values, in float32, for the frames and tokens of a long window.
+        self._batch = max(1, min(16, int(_BATCH_BYTES / (shape.layers * shape.width * 8 * 600))))
+
+    def window(self, mono: np.ndarray, stretch: Stretch, language: str, group: int) -> Window:
+        """`mono` is what the stretch hears, at 16 kHz."""
+        power = mel_power(np.pad(mono, (0, max(0, 400 - len(mono)))), self._shape.bands)
+        decibels = 10 * np.log10(power.sum(axis=1) + 1e-20)
+        floor, talk = np.percentile(decibels, [5, 95])
+        # A pause is close to the noise floor too, so that a quiet voice beside a loud one is kept.
+        loud = decibels > min(floor + 10, talk - 25) if talk - floor < 65 else decibels > talk - 55
+        reach = _KEPT_PAUSE_STEPS // 2
+        kept = np.flatnonzero(np.convolve(loud, np.ones(_KEPT_PAUSE_STEPS))[reach:-reach])
+        return Window(stretch, power[kept], stretch.heard.start + kept * _STEPS.step, language, group)
+
+    def recognise(self, windows: Sequence[Window]) -> None:
+        """Fill in each window's words. They depend on its group, but on no other window given with it."""
+        waiting = list(windows)
+        for _round in range(_ROUNDS):
+            missed: list[Window] = []
+            for batch in self._batches([window for window in waiting if len(window.power) >= _FEWEST_STEPS]):
+                missed += self._recognise(batch)
+            waiting = missed
+        for window in windows:
+            own = window.stretch.own
+            window.words[:] = sorted(
+                (word for word in window.words if own.start <= (word.start + word.end) / 2 < own.end),
+                key=lambda word: word.start,
+            )
+
+    def _batches(self, windows: list[Window]) -> list[list[Window]]:
+        """Each group is divided in the same way whatever comes with it."""
+        batches: list[list[Window]] = []
+        for group in dict.fromkeys(window.group for window in windows):
+            members = [window for window in windows if window.group == group]
+            for first in range(0, len(members), self._batch):
+                piece = members[first : first + self._batch]
+                if first or not batches or len(batches[-1]) + len(piece) > self._batch:
+                    batches.append([])
+                batches[-1] += piece
+        return batches
+
+    def _recognise(self, windows: list[Window]) -> list[Window]:
+        """Gives the pieces that the decoder passed over although the gate hears speech there."""
+        encodings = [self._encoder(window.power) for window in windows]
+        drafts = self._decoder.begin(encodings)
+        spoken = [index for index, window in enumerate(windows) if _may_be_speech(window, drafts[index])]
+        languages = self._languages([windows[index] for index in spoken], [drafts[index] for index in spoken])
+        self._decoder.finish([drafts[index] for index in spoken], languages)
+
+        missed = []
+        for index, language in zip(spoken, languages, strict=True):
+            window, draft, edges = windows[index], drafts[index], encodings[index].edges
+            window.language = language
+            frames = token_frames(np.array(draft.attention))
+            found, steps = [], [(0, 0)]
+            for text, tokens in split_words(draft.tokens, self._decoder.tokenizer.decode):
+                steps.append((edges[frames[tokens[0]].start], edges[frames[tokens[-1]].stop]))
+                span = window.span(*steps[-1])
+                found.append(Word(text, span.start, span.end, min(draft.chances[tokens.start : tokens.stop])))
+            if not _is_believed(window, draft, found):
+                continue
+            window.words += found
+            for (_, first), (stop, _) in pairwise([*steps, (edges[-1], 0)]):
+                if stop - first >= _MISSED_STEPS and _gate_hears(window, window.span(first, stop)):
+                    # The piece shares the window's list of words.
+                    power, times = window.power[first:stop], window.times[first:stop]
+                    missed.append(replace(window, power=power, times=times))
+        return missed
+
+    def _languages(self, windows: list[Window], drafts: list[Draft]) -> list[str]:
+        codes = list(self._shape.languages) or ["en"]
+        votes: dict[int, np.ndarray] = {}
+        for window, draft in zip(windows, drafts, strict=True):
+            votes[window.group] = votes.get(window.group, 0) + draft.languages * len(window.power)
+        chosen = []
+        for window, draft in zip(windows, drafts, strict=True):
+            chances = draft.languages if draft.languages.max() >= _SURE_LANGUAGE else votes[window.group]
+            chosen.append(codes[int(chances.argmax())] if window.language == DETECT else window.language)
+        return chosen
+
+
+def _gate_hears(window: Window, span: Segment) -> bool:
+    return bool(np.median(window.stretch.chances_during(span)) >= OPEN)
+
+
+def _may_be_speech(window: Window, draft: Draft) -> bool:
+    return True
+
+
+def _is_believed(window: Window, draft: Draft, found: list[Word]) -> bool:
+    return bool(found)
+
+
+@lru_cache(1)
+def recogniser(model: str) -> Recogniser:
+    return Recogniser(model)

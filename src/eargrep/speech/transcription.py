@@ -1,0 +1,119 @@
+"""The second pass of indexing. It imports the models only once it knows that there is work for them."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from eargrep.errors import InputError
+from eargrep.indexing.workers import Task, Workers
+from eargrep.models import hub
+from eargrep.progress import Progress
+from eargrep.speech.model import DETECT, LANGUAGES, Shape, prepare
+from eargrep.speech.sidecars import follow_subtitles
+from eargrep.speech.transcripts import WITHOUT_SUBTITLES, speech_model
+from eargrep.store import files, passages, settings
+from eargrep.store.database import Database
+from eargrep.store.files import File, Stamp
+
+_BATCH = 64
+
+
+def check_options(language: str | None, model: str | None) -> None:
+    """Raise InputError or ModelError before any work is done."""
+    if language and _code(language) not in LANGUAGES | {DETECT}:
+        raise InputError(f"unknown language {language!r}: give {DETECT}, or one of {' '.join(sorted(LANGUAGES))}")
+    if model:
+        _check_model(hub.canonical(model), language and _code(language))
+
+
+def run(
+    db: Database,
+    workers: Workers,
+    progress: Progress,
+    roots: list[str],
+    subtitles: dict[str, Stamp],
+    mode: str,
+    language: str | None,
+    model: str | None,
+) -> list[tuple[str, str]]:
+    """Gives (path, reason) for what was skipped."""
+    language, model = language and _code(language), model and hub.canonical(model)
+    with db.writing():
+        passages.follow_text_model(db)
+        if model:
+            db.set("speech_model", model)
+    skipped = follow_subtitles(db, roots, subtitles, language)
+    _embed_passages(db, workers, progress)
+    if mode != "never" and (waiting := _enlist(db, roots, mode == "always", language, model)):
+        from eargrep.speech.speech_pass import SpeechPass
+
+        skipped += SpeechPass(db, workers, progress, waiting).run()
+    passages.tidy(db)
+    return skipped
+
+
+def _code(language: str) -> str:
+    return language.strip().lower().replace("_", "-").partition("-")[0]
+
+
+def _check_model(model: str, language: str | None) -> None:
+    known = Shape.of(prepare(model)).languages or ["en"]
+    if language and language != DETECT and language not in known:
+        raise InputError(f"the speech model {model} doesn't know the language {language!r}")
+
+
+def _enlist(db: Database, roots: list[str], ungated: bool, language: str | None, model: str | None) -> dict[int, File]:
+    """Note which recordings are new or must be redone. Gives a file for each that isn't finished."""
+    stale = "(t.recording IS NULL OR t.ungated < ?4 OR t.language != ifnull(?5, t.language) OR t.model != ifnull(?6, t.model))"
+    unfinished = "NOT t.planned OR EXISTS (SELECT 1 FROM speech_work w WHERE w.recording = t.recording)"
+    sql = f"""SELECT files.id, path, size, modified, files.recording, {stale}
+        FROM files LEFT JOIN transcriptions t USING (recording)
+        WHERE {files.UNDER} AND ({stale} OR {unfinished}) AND NOT offline AND {WITHOUT_SUBTITLES}
+        AND (SELECT analysed FROM recordings WHERE id = files.recording) ORDER BY path DESC"""
+    waiting: dict[int, File] = {}
+    redo: set[int] = set()
+    for root in roots:
+        for file, path, size, modified, recording, is_stale in db.rows(
+            sql, *files.bounds(root), ungated, language, model
+        ):
+            waiting[recording] = File(file, os.fsdecode(path), size, modified, recording, False, None)
+            redo.update([recording] * is_stale)
+    if redo:
+        model = speech_model(db)
+        if language:
+            _check_model(model, language)
+        sql = f"""INSERT INTO transcriptions VALUES (?1, ?2, ifnull(?3, '{DETECT}'), ?4, 0) ON CONFLICT DO UPDATE
+            SET model = ?2, language = ifnull(?3, language), ungated = max(ungated, ?4), planned = 0"""
+        with db.writing():
+            db.execute_many("DELETE FROM speech_work WHERE recording = ?", [(recording,) for recording in redo])
+            db.execute_many(sql, [(recording, model, language, ungated) for recording in redo])
+    return waiting
+
+
+def _embed_passages(db: Database, workers: Workers, progress: Progress) -> None:
+    """Give vectors to the passages of subtitles, and to all of them after a change of text model."""
+    waiting = [passage for (passage,) in db.rows("SELECT id FROM passages WHERE vector IS NULL ORDER BY id")]
+    if not waiting:
+        return
+    from eargrep.indexing.analyse import embed_texts
+    from eargrep.models.text_encoder import text_encoder
+
+    model = settings.text_model(db)
+    text_encoder(model)
+
+    def save(ids: list[int], vectors: np.ndarray) -> None:
+        with db.writing():
+            rows = [(vector.tobytes(), passage) for vector, passage in zip(vectors, ids, strict=True)]
+            db.execute_many("UPDATE passages SET vector = ? WHERE id = ?", rows)
+        progress.advance(len(ids))
+
+    def tasks() -> Iterator[Task]:
+        for first in range(0, len(waiting), _BATCH):
+            ids = waiting[first : first + _BATCH]
+            texts = [db.value("SELECT trim(text) FROM passages WHERE id = ?", passage) for passage in ids]
+            yield Task(embed_texts, (model, texts), partial(save, ids))
+
+    progress.begin("Reading transcripts", len(waiting))
+    workers.run(tasks())
