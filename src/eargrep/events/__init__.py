@@ -1,0 +1,1 @@
+"""Detectors taught from examples, by the key-event method."""

@@ -1,0 +1,48 @@
+"""Examples with their own audio, which the library keeps so that they outlive their files."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eargrep.timeline import Segment
+
+CONTEXT_SECONDS = 1.5
+EXCERPT_SECONDS, EXCERPTS = 5.0, 4
+MAX_SECONDS = EXCERPT_SECONDS * EXCERPTS
+"""Of a longer example, evenly spread excerpts are kept."""
+MAX_CLIPS = 1000
+MAX_CLIP_RATE = 512_000
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A user's word that a span of a file is the target, or isn't."""
+
+    path: str
+    span: Segment | None
+    """None for all of the file."""
+    positive: bool
+    band: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Clip:
+    path: str
+    span: Segment
+    positive: bool
+    band: tuple[float, float] | None
+    rate: int
+    samples: np.ndarray
+    """int16 mono at full scale: the example, with some of what surrounds it."""
+    inside: Segment
+    """Where in `samples` the example lies."""
+    whole: bool
+    """Whether it is all of a file, so that nobody has said where the sound starts."""
+
+    @property
+    def mono(self) -> np.ndarray:
+        return self.samples.astype(np.float32) / 32768
+
+    def is_same_place(self, other: "Clip") -> bool:
+        shared = self.span.overlap(other.span)
+        return self.path == other.path and shared >= 0.8 * self.span.hull(other.span).duration

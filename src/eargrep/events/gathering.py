@@ -1,0 +1,116 @@
+"""From the examples that a user names to clips of their audio."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from eargrep.audio import decode
+from eargrep.audio.source import Source
+from eargrep.errors import AudioError, InputError
+from eargrep.events.clips import (
+    CONTEXT_SECONDS,
+    EXCERPT_SECONDS,
+    EXCERPTS,
+    MAX_CLIP_RATE,
+    MAX_CLIPS,
+    MAX_SECONDS,
+    Clip,
+    Mark,
+)
+from eargrep.events.label_files import read_labels
+from eargrep.examples import Example
+from eargrep.indexing.scan import media_in
+from eargrep.paths import PathLike, absolute
+from eargrep.progress import Progress
+from eargrep.timeline import Segment, format_time
+
+_SHORTEST = 0.002
+_SILENCE = 1e-6
+
+
+def gather(
+    examples: list[PathLike],
+    counter_examples: list[PathLike],
+    labels: tuple[PathLike, str, bool] | None,
+    notes: list[str],
+    progress: Progress,
+) -> list[Clip]:
+    """`labels` is a label file, the label wanted, and whether that was asked for outright.
+
+    A bad example that was named is an error. One from a folder or a label file is passed over with a note.
+    """
+    named: list[Mark] = []
+    listed: list[Mark] = []
+    for written, positive in [*((one, True) for one in examples), *((one, False) for one in counter_examples)]:
+        example = Example.parse(written)
+        if not os.path.isdir(example.path):
+            named.append(Mark(example.path, example.span, positive))
+        elif example.span:
+            raise InputError(f"{example.path} is a folder: only a file can have a span")
+        elif found := media_in(example.path):
+            listed += [Mark(path, None, positive) for path in found]
+        else:
+            raise InputError(f"the folder {example.path} holds no audio files")
+    if labels:
+        whole = [mark.path for mark in named + listed if mark.positive and mark.span is None]
+        marks, labelled = read_labels(Path(absolute(labels[0])), labels[1], labels[2], whole, notes)
+        # A file given beside its labels says where they apply. It isn't an example from end to end.
+        named, listed = ([m for m in ms if m.span or m.path not in labelled] for ms in (named, listed))
+        listed += marks
+    if len(named) + len(listed) > MAX_CLIPS:
+        raise InputError(f"that makes {len(named) + len(listed):,} examples; the limit is {MAX_CLIPS:,}")
+
+    clips: list[Clip] = []
+    problems: list[str] = []
+    sources: dict[str, Source] = {}
+    progress.begin("Reading examples", len(named) + len(listed))
+    for mark in listed + named:
+        try:
+            clips.append(_cut(mark, sources))
+        except (AudioError, OSError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            problems.append(f"can't use the example {Example(mark.path, mark.span)}: {cause}")
+            if mark in named:
+                raise InputError(problems[-1]) from error
+        progress.advance(1)
+    progress.end()
+    if problems and not clips:
+        raise InputError(problems[0])
+    notes += problems[:5] + ([f"{len(problems) - 5} more examples can't be used"] if len(problems) > 5 else [])
+    return clips
+
+
+def read_mono(source: Source, span: Segment) -> tuple[np.ndarray, int]:
+    samples, rate = decode.read(source, span)
+    return decode.downmix(samples), rate
+
+
+def _cut(mark: Mark, sources: dict[str, Source]) -> Clip:
+    if mark.path not in sources:
+        if not os.path.isfile(mark.path):
+            raise AudioError("it isn't a regular file" if os.path.exists(mark.path) else "there is no such file")
+        sources[mark.path] = decode.survey(mark.path)
+    source = sources[mark.path]
+    span = mark.span or Segment(0, source.duration or MAX_SECONDS)
+    if source.duration and span.start >= source.duration:
+        raise AudioError(f"the file ends at {format_time(source.duration)}")
+    span = span.within(Segment(0, source.duration or span.end))
+    if span.duration > MAX_SECONDS:
+        starts = np.linspace(span.start, span.end - EXCERPT_SECONDS, EXCERPTS).tolist()
+        mono = np.concatenate([read_mono(source, Segment(at, at + EXCERPT_SECONDS))[0] for at in starts])
+        inside = Segment(0, len(mono) / source.rate)
+    else:
+        around = span.padded(CONTEXT_SECONDS)
+        mono = read_mono(source, around)[0]
+        inside = span.shifted(-around.start).within(Segment(0, len(mono) / source.rate))
+        span = replace(span, end=span.start + inside.duration)
+    if inside.duration < _SHORTEST:
+        raise AudioError(f"it holds less than {_SHORTEST * 1000:.0f} ms of audio")
+    if np.ptp(mono[int(inside.start * source.rate) : int(inside.end * source.rate)]) < _SILENCE:
+        raise AudioError("it is silent")
+    rate = min(source.rate, MAX_CLIP_RATE)
+    mono = decode.resample(mono, source.rate, rate)
+    samples = np.round(mono * (32767 / np.abs(mono).max())).astype("<i2")
+    return Clip(mark.path, span, mark.positive, mark.band, rate, samples, inside, whole=mark.span is None)

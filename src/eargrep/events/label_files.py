@@ -1,0 +1,145 @@
+"""Examples from Audacity labels, Raven selection tables, and any table of files, starts and ends."""
+
+import os
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from eargrep.errors import InputError
+from eargrep.events.clips import Mark
+from eargrep.indexing.scan import MEDIA_SUFFIXES, suffix
+from eargrep.text.path_lookup import PathLookup, split_path
+from eargrep.text.tables import read_table, read_text
+from eargrep.text.words import fold, words
+from eargrep.timeline import Segment, parse_time
+
+_COLUMNS = {
+    "start": ["Begin Time (s)", "start", "start time", "start (s)", "begin", "onset", "onset_s"],
+    "end": ["End Time (s)", "end", "end time", "end (s)", "stop", "offset", "offset_s"],
+    "file": ["Begin Path", "Begin File", "path", "file", "filename", "audio file"],
+    "into file": ["File Offset (s)"],
+    "low": ["Low Freq (Hz)"],
+    "high": ["High Freq (Hz)"],
+    "label": ["label", "annotation", "species", "common name", "class", "call type", "type", "tags", "name"],
+}
+_AUDACITY_ROW = re.compile(r"\s*([\d.,]+)[\t ]+([\d.,]+)(?:[\t ](.*))?")
+_POINT_SECONDS = 0.5  # A label without a length stands for this much on each side.
+_MOST_OTHERS = 50
+
+
+@dataclass(frozen=True)
+class Label:
+    line: int
+    span: Segment
+    text: str
+    file: str = ""
+    band: tuple[float, float] | None = None
+
+
+def read_labels(
+    path: Path, wanted: str, insist: bool, offered: list[str], notes: list[str]
+) -> tuple[list[Mark], set[str]]:
+    """The marks in a label file, and the audio files that it is about. `offered` are files that it may mean."""
+    labels = parse_labels(path)
+    if not labels:
+        raise InputError(f"{path} holds no labels")
+    files = {name: _audio_file(path, name, offered) for name in dict.fromkeys(label.file for label in labels)}
+    chosen = _chosen(path, labels, wanted, insist)
+    marks = [Mark(files[label.file], label.span, True, label.band) for label in chosen]
+    taken = {label.text for label in chosen}
+    others = [label for label in labels if label.text and label.text not in taken]
+    others = [
+        label
+        for label in others[:: len(others) // _MOST_OTHERS + 1]
+        if not any(label.file == one.file and label.span.intersects(one.span.padded(-1e-3)) for one in chosen)
+    ]
+    if others:
+        notes.append(f"{len(others)} spans with other labels in {path.name} serve as counter-examples")
+    marks += [Mark(files[label.file], label.span, False) for label in others]
+    # Raven lists a selection once for each view.
+    return list({(mark.path, mark.span): mark for mark in marks}.values()), set(files.values())
+
+
+def parse_labels(path: Path) -> list[Label]:
+    lines = read_text(path).split("\n")
+    if _AUDACITY_ROW.fullmatch(next((line for line in lines if line.strip() and line[0] != "#"), "0\t0")):
+        return _audacity(path, lines)
+    labels = []
+    for row in read_table(path, _COLUMNS, ["start", "end"]):
+        values = row.values
+        span = _span(path, row.line, values["start"], values["end"])
+        if values["file"] and values["into file"]:  # Raven's times run on through a sequence of files.
+            start = _number(path, row.line, values["into file"])
+            span = _span(path, row.line, values["into file"], f"{start + span.duration:f}")
+        band = _band(values["low"], values["high"])
+        labels.append(Label(row.line, span, values["label"], values["file"], band))
+    return labels
+
+
+def _audacity(path: Path, lines: list[str]) -> list[Label]:
+    labels: list[Label] = []
+    for number, line in enumerate(lines, 1):
+        if row := _AUDACITY_ROW.fullmatch(line):
+            labels.append(Label(number, _span(path, number, row[1], row[2]), (row[3] or "").strip()))
+        elif line.lstrip().startswith("\\") and labels and len(cells := line.split()) == 3:
+            labels[-1] = replace(labels[-1], band=_band(cells[1], cells[2]))
+        elif line.strip() and line[0] != "#":
+            raise InputError(f"{path}, line {number}: expected a start, an end and a label, not {line[:60]!r}")
+    return labels
+
+
+def _number(path: Path, line: int, text: str) -> float:
+    seconds = parse_time(text.replace(",", "."))
+    if seconds is None:
+        raise InputError(f"{path}, line {line}: can't read the time {text[:40]!r}. Write it like 12.5 or 41:07")
+    return seconds
+
+
+def _span(path: Path, line: int, start: str, end: str) -> Segment:
+    span = Segment(_number(path, line, start), _number(path, line, end))
+    if span.duration < 0:
+        raise InputError(f"{path}, line {line}: the label ends at {end}, before its start at {start}")
+    return span if span.duration else span.padded(_POINT_SECONDS)
+
+
+def _band(low: str, high: str) -> tuple[float, float] | None:
+    lowest, highest = (parse_time(text.replace(",", ".")) for text in (low, high))
+    return (lowest, highest) if lowest is not None and highest is not None and lowest < highest else None
+
+
+def _chosen(path: Path, labels: list[Label], wanted: str, insist: bool) -> list[Label]:
+    """The labels with the wanted text. Failing that, all of them, if they can only be of one thing."""
+    tests = (lambda text: text == wanted, lambda text: fold(text) == fold(wanted))
+    for test in (*tests, lambda text: bool(words(wanted)) and set(words(wanted)) <= set(words(text))):
+        if found := [label for label in labels if test(label.text)]:  # type: ignore[no-untyped-call]
+            related = [label for label in labels if re.fullmatch(rf"{re.escape(wanted)}\W*\d+", label.text)]
+            return found if insist else list(dict.fromkeys(found + related))
+    counts = Counter(label.text for label in labels if label.text)
+    numbered = len({re.sub(r"\W*\d+$", "", text) for text in counts}) == 1 and len(counts) == counts.total()
+    if not insist and (len({fold(text) for text in counts}) <= 1 or numbered):
+        return labels
+    held = ", ".join(f"{text[:40]!r} ({count})" for text, count in counts.most_common(12)) or "only blank ones"
+    raise InputError(f"{path} has no label {wanted!r}. It has {held}: choose one with --label")
+
+
+def _audio_file(table: Path, written: str, offered: list[str]) -> str:
+    beside = sorted(str(file) for file in table.parent.iterdir() if suffix(file.name) in MEDIA_SUFFIXES)
+    if written:
+        if os.path.isfile(direct := os.path.join(table.parent, written)):
+            return os.path.abspath(direct)
+        name = "".join(split_path(written)[-1:])
+        for files in (offered, beside):
+            lookup = PathLookup(files, table.parent)
+            if len(found := lookup.find(written).paths or lookup.find(name).paths) == 1:
+                return found[0]
+        raise InputError(f"{table} names the file {written}, which isn't there. Give it, or its folder, as an EXAMPLE")
+    for files in (offered, beside):
+        # take.txt, take_labels.txt and take.Table.1.selections.txt are all about take.wav.
+        alike = [file for file in files if re.match(rf"{re.escape(fold(Path(file).stem))}(\W|_|$)", fold(table.name))]
+        longest = [file for file in alike if len(Path(file).stem) == max(len(Path(one).stem) for one in alike)]
+        if len(longest) == 1:
+            return longest[0]
+    if len(offered) == 1:
+        return offered[0]
+    raise InputError(f"can't tell which audio file {table} is about. Give that one file as the EXAMPLE")

@@ -1,0 +1,83 @@
+"""Where in each example the sound is, and from that the length and band of the target."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eargrep.audio.wavelet import LOWEST_HERTZ, STORED_BANDS_PER_OCTAVE, wavelet_image
+from eargrep.events.candidates import hertz_of
+from eargrep.events.clips import Clip
+from eargrep.events.model import Target
+from eargrep.models.trunk import FRAMES
+from eargrep.timeline import Segment
+
+_LONGEST_EVENT, _SHORTEST_GENRE = 2.2, 5.5
+_WINDOWS = {"sound": 36, "genre": 75}
+_STANDS_OUT = 10.0  # A band's peak over its background, as a ratio of powers.
+
+
+@dataclass(frozen=True)
+class Sound:
+    """A clip, measured."""
+
+    clip: Clip
+    span: Segment
+    """Where it sounds, in the clip's samples."""
+    loudness: np.ndarray
+    """By frame of the clip: power above the background."""
+    spectrum: np.ndarray
+    """By band: power above the background, summing to one."""
+
+    @property
+    def extent(self) -> Segment:
+        """What a hit on this very sound should span."""
+        return self.span if self.clip.whole else self.clip.inside
+
+
+def measure(clip: Clip) -> Sound:
+    power = 10 ** (wavelet_image(clip.mono, clip.rate, FRAMES.step) / 10)
+    covered = FRAMES.covering(clip.inside)
+    inside = slice(min(covered.start, len(power) - 1), covered.stop)
+    background = np.quantile(power, 0.3, axis=0)
+    # Low bands are narrow, so that noise in them swings widely from frame to frame.
+    swing = 2 + 10 * np.sqrt(LOWEST_HERTZ / np.array([hertz_of(band) for band in range(power.shape[1])]))
+    excess = np.maximum(power - swing * background, 0)
+    if not (excess[inside] > _STANDS_OUT * background).any() or (
+        excess[inside].sum() < 0.1 * power[inside].sum() and clip.inside.duration > _LONGEST_EVENT
+    ):
+        excess = power  # A steady sound is its own background.
+    loudness = np.zeros(len(power))
+    loudness[inside] = excess[inside].sum(axis=1)
+    loud = np.flatnonzero(loudness >= loudness.max() * (0.004 if clip.whole else 0.001))
+    span = FRAMES.span(int(loud[0]), int(loud[-1]) + 1).within(clip.inside)
+    spectrum = excess[inside].sum(axis=0)
+    return Sound(clip, span if span.duration else clip.inside, loudness, spectrum / spectrum.sum())
+
+
+def target_of(sounds: list[Sound]) -> Target:
+    seconds = float(np.median([sound.span.duration for sound in sounds]))
+    kind = "event" if seconds <= _LONGEST_EVENT else "sound" if seconds < _SHORTEST_GENRE else "genre"
+    window = _WINDOWS.get(kind) or max(4, round(1.1 * seconds / FRAMES.step) + 2)
+    pauses = [np.diff(np.flatnonzero(s.loudness >= 0.004 * s.loudness.max()), prepend=np.inf).max() for s in sounds]
+    pause = float(np.clip(np.quantile(np.maximum(pauses, 0), 0.75) * FRAMES.step, 0.4, 2.0))
+    bands = max(len(sound.spectrum) for sound in sounds)
+    length = float(np.median([sound.extent.duration for sound in sounds]))
+    return Target(kind, window, bands, length, pause, _band(sounds, bands))
+
+
+def band_range(target: Target) -> tuple[int, int] | None:
+    """The stored bands around the target's, unless they are most of them."""
+    if target.band is None:
+        return None
+    low, high = (np.log2(max(hertz / LOWEST_HERTZ, 1)) * STORED_BANDS_PER_OCTAVE for hertz in target.band)
+    first, stop = max(0, round(low) - 2), min(target.bands, round(high) + 3)
+    return (first, stop) if 2 < stop - first < 0.7 * target.bands else None
+
+
+def _band(sounds: list[Sound], bands: int) -> tuple[float, float]:
+    if marked := [sound.clip.band for sound in sounds if sound.clip.band]:
+        return float(np.quantile([low for low, _ in marked], 0.25)), float(np.quantile([h for _, h in marked], 0.75))
+    spectrum = np.mean([np.pad(sound.spectrum, (0, bands - len(sound.spectrum))) for sound in sounds], axis=0)
+    low, high = np.searchsorted(np.cumsum(spectrum), [0.02, 0.98]).tolist()
+    nyquist = max(sound.clip.rate for sound in sounds) / 2
+    return round(hertz_of(low - 0.5), 1), round(min(hertz_of(high + 0.5), nyquist), 1)

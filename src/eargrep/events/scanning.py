@@ -1,0 +1,111 @@
+"""Scans recordings with a detector. What a scan finds is cached, so only new recordings cost time again."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from eargrep.events import cascade, decoder, reading
+from eargrep.events.cache import Cache
+from eargrep.events.loading import Detector
+from eargrep.events.model import Model
+from eargrep.events.sheet import Sheet, Stretch
+from eargrep.progress import Progress
+from eargrep.store import detectors, files
+from eargrep.store.database import Database
+from eargrep.timeline import Segment
+
+FIND = np.dtype([("recording", "<i8"), ("start", "<f8"), ("end", "<f8"), ("score", "<f8")])
+_SHEET_SECONDS = 1200.0
+_SAVE_EVERY = 20  # Sheets: a scan that is stopped keeps most of its work.
+
+
+@dataclass
+class Scan:
+    finds: np.ndarray
+    """Rows of FIND: at least one for each recording."""
+    undecoded: set[int] = field(default_factory=set)
+    """Recordings that were judged from the index alone, since their audio couldn't be read."""
+
+
+def scan(db: Database, detector: Detector, wanted: np.ndarray, progress: Progress) -> Scan:
+    """`wanted` tells by recording id which to scan."""
+    ids, seconds = reading.searchable(db)
+    chosen = np.isin(ids, np.flatnonzero(wanted))
+    cache, topic = Cache(db.folder), f"scan/{detector.identity}"
+    # Two searches at once may both have saved a recording.
+    known = np.frombuffer(b"".join(cache.get(topic)), FIND)
+    known = known[np.unique(known.view(f"V{FIND.itemsize}"), return_index=True)[1]]
+    missing = chosen & ~np.isin(ids, known["recording"])
+    result = Scan(known[np.isin(known["recording"], ids[chosen])])
+    if missing.any():
+        progress.begin(f"Scanning for {detector.entry.name}", float(seconds[missing].sum()))
+        found = [result.finds]
+        for finds in find_in(db, detector.model, ids[missing].tolist(), result.undecoded, progress):
+            found.append(finds)
+            cache.add(topic, finds[~np.isin(finds["recording"], list(result.undecoded))].tobytes())
+        progress.end()
+        cache.trim()
+        result.finds = np.concatenate(found)
+    result.finds = _without_refused(db, detector, result.finds)
+    return result
+
+
+def find_in(
+    db: Database,
+    model: Model,
+    recordings: Iterable[int],
+    undecoded: set[int],
+    progress: Progress,
+    *,
+    exhaustive: bool = False,
+) -> Iterator[np.ndarray]:
+    """Batches of finds, each of whole recordings."""
+    held: list[tuple[int, Segment, float]] = []
+    for number, (sheet, next_recording) in enumerate(sheets(db, model, recordings), 1):
+        for find in decoder.decode(model, sheet, cascade.observe(model, sheet, exhaustive=exhaustive)):
+            held.append((sheet.stretches[find.stretch].recording, find.span, find.evidence))
+        undecoded.update(sheet.stretches[index].recording for index in sheet.undecoded)
+        progress.advance(sum(stretch.own.duration for stretch in sheet.stretches))
+        if next_recording is None or number % _SAVE_EVERY == 0:
+            yield _joined(model, [find for find in held if find[0] != next_recording])
+            held = [find for find in held if find[0] == next_recording]
+
+
+def sheets(db: Database, model: Model, recordings: Iterable[int]) -> Iterator[tuple[Sheet, int | None]]:
+    """Sheets of bounded size, each with the recording that the next one begins with."""
+    held: list[Stretch] = []
+    seconds = 0.0
+    for recording in recordings:
+        for stretch in reading.stretches(db, recording):
+            if seconds >= _SHEET_SECONDS:
+                yield Sheet(held, model.target.window, model.target.bands), recording
+                held, seconds = [], 0.0
+            held.append(stretch)
+            seconds += stretch.features.duration + 2
+    if held:
+        yield Sheet(held, model.target.window, model.target.bands), None
+
+
+def _joined(model: Model, finds: list[tuple[int, Segment, float]]) -> np.ndarray:
+    """A sustained sound is one occurrence across its pauses, and across the edges of stretches."""
+    rows: list[tuple[int, float, float, float]] = []
+    for recording, span, evidence in sorted(finds):
+        if rows and not model.target.ordered:
+            last, start, end, so_far = rows[-1]
+            if last == recording and span.start - end <= model.target.pause:
+                rows[-1] = (last, start, max(end, span.end), max(so_far, evidence))
+                continue
+        rows.append((recording, span.start, span.end, evidence))
+    joined = np.array(rows, FIND)
+    joined["score"] = model.score(joined["score"])
+    return joined
+
+
+def _without_refused(db: Database, detector: Detector, finds: np.ndarray) -> np.ndarray:
+    """What the user has marked as not the target is never a hit, whatever the machines make of it."""
+    for mark in detectors.examples(db, detector.entry):
+        if not mark.positive and (file := files.by_path(db, mark.path)):
+            shared = np.minimum(finds["end"], mark.end) - np.maximum(finds["start"], mark.start)
+            finds["score"][(finds["recording"] == file.recording) & (shared > (finds["end"] - finds["start"]) / 2)] = 0
+    return finds

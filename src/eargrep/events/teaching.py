@@ -1,0 +1,97 @@
+"""From clips to a fitted detector."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eargrep.events import background, candidates, mining, rates, selection
+from eargrep.events.cache import Cache
+from eargrep.events.candidates import PLANES, Candidate
+from eargrep.events.clips import Clip
+from eargrep.events.lesson import COUNTER, Lesson
+from eargrep.events.measuring import band_range, measure, target_of
+from eargrep.events.model import LITTLE_SECONDS, Likenesses, Model, made_with
+from eargrep.events.pool import favourites
+from eargrep.events.report import KeyEventReport, TeachReport
+from eargrep.events.variants import variants
+from eargrep.progress import Progress
+from eargrep.store.database import Database
+
+_MOST_FITTED = 100
+"""Of more clips of one sign than this, an even spread is fitted."""
+_SINGLE_DISCOUNT = 0.8
+"""A lone example is tested on its own variants, which flatters it."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    false_alarms: float | None = None
+    """How many an hour to tolerate. None balances them against misses."""
+    planes: tuple[str, ...] = tuple(PLANES)
+    key_events: int = 6
+
+
+def fit(db: Database, name: str, clips: list[Clip], settings: Settings, progress: Progress) -> tuple[Model, TeachReport]:
+    positives, negatives = ([clip for clip in clips if clip.positive == sign] for sign in (True, False))
+    sounds = [measure(clip) for some in (positives, negatives) for clip in some[:: -(-len(some) // _MOST_FITTED) or 1]]
+    target = target_of([sound for sound in sounds if sound.clip.positive])
+    with db.reading():
+        library = background.sample(db, clips)
+    cache = Cache(db.folder)
+    lesson = Lesson(target, variants(sounds, target, library.beds, cache, progress), library)
+    cache.trim()
+
+    progress.begin("Choosing key events", 3)
+    screens, offered = (
+        [candidate for candidate in listed(target.ordered, band_range(target)) if candidate.plane in settings.planes]
+        for listed in (candidates.screens, candidates.candidates)
+    )
+    pool = favourites(db, target.kind, offered)
+    mined = mining.mine(lesson, screens)
+    progress.advance(1)
+    bench, trials, evidence = selection.select(lesson, mined, offered, pool, settings.key_events)
+    progress.advance(1)
+
+    examples = evidence[bench.examples]
+    threshold = rates.balanced(examples) * (_SINGLE_DISCOUNT if lesson.is_single else 1)
+    others = evidence[mined.is_hard & (evidence < threshold)]
+    false_alarms = rates.FalseAlarms(np.sort(others)[::-1], lesson.hours)
+    if settings.false_alarms is not None:
+        threshold = false_alarms.threshold(settings.false_alarms)
+    accepted = (evidence >= threshold) & (bench.windows.roles != COUNTER)
+    screen, kept, passed = mining.best_screen(lesson, screens, bench.windows, bench.signs, accepted)
+    progress.end()
+
+    like = Candidate("summary") if target.kind == "genre" else trials[0].key.candidate
+    centre, vectors, _cosines = bench.vectors(like)
+    likenesses = Likenesses(like, centre, vectors[bench.examples], lesson.reach.astype(np.float32))
+    if target.kind == "genre":  # Genres are compared with each other, so they need a common origin.
+        raw = like.vectors(lesson.sheet, bench.windows.anchors[bench.examples])
+        likenesses = replace(likenesses, centre=np.zeros_like(centre), vectors=raw)
+    keys = tuple(trial.key for trial in trials)
+    model = Model(target, screen, keys, likenesses, threshold, library.seconds, made_with())
+
+    steps = [KeyEventReport(str(screen.candidate), "linear", "screen", round(kept, 3), round(passed, 3), False)]
+    for trial in trials:
+        candidate, kernel = trial.key.candidate, trial.key.kernel
+        stage, pooled = "audio" if candidate.needs_audio else "index", (candidate, kernel) in pool
+        rate = round(trial.detection_rate, 3)
+        steps.append(KeyEventReport(str(candidate), kernel, stage, rate, rates.BOUNDED_FALSE_ALARMS, pooled))
+    found, per_hour = float(np.mean(examples >= threshold)), false_alarms.per_hour(threshold)
+    notes = _warnings(len(positives), found, per_hour, library.seconds, settings)
+    summary = (target.kind, round(target.seconds, 2), steps, round(found, 3), float(f"{per_hour:.2g}"), target.band)
+    return model, TeachReport(name, len(positives), len(negatives), *summary, notes)
+
+
+def _warnings(examples: int, found: float, per_hour: float, library_seconds: float, settings: Settings) -> list[str]:
+    notes = []
+    if examples < 5:
+        flattered = ", and its rates are guesses" if examples == 1 else ""
+        notes.append(f"too few examples to be reliable: it has {examples}{flattered}. Five or more work well")
+    elif found < 0.6:
+        notes.append("the examples have little in common: check them, or mark their spans more tightly")
+    if library_seconds < LITTLE_SECONDS:
+        notes.append("the library holds little audio to teach against: the detector adapts as you index more")
+    if settings.false_alarms is not None and per_hour > settings.false_alarms + 0.01:
+        notes.append(f"it can't promise as few as {settings.false_alarms:g} false alarms an hour: add counter-examples")
+    return notes
