@@ -37,6 +37,11 @@ class Media:
     def path(self, file: int) -> str:
         return self._file(file).path
 
+    def readable_path(self, file: int) -> str:
+        """Raises AudioError if the file is away, or has changed."""
+        with self._source(file) as source:
+            return source.path
+
     def find(self, path: str) -> int | None:
         """The id of the indexed audio at this absolute path. The disk isn't asked."""
         file = files.by_path(self._db, path)

@@ -1,20 +1,22 @@
 """What is shown beside a hit."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from eargrep.hits import Hit
 from eargrep.media.labels import labels_during
 from eargrep.media.pictures import envelope
-from eargrep.speech.transcripts import transcript
+from eargrep.speech.passage import text_of, unpack_words
 from eargrep.store import files
+from eargrep.store.database import Database
 from eargrep.store.view import View
 from eargrep.timeline import Segment
 
 _COLUMNS = 160
 _WHOLE_SECONDS = 30
-_MOST_CHARACTERS = 300
+_MOST_WORDS = 50
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,21 @@ def card(view: View, hit: Hit) -> Card:
     duration, rate, channels = view.db.rows(sql, file.recording)[0]
     whole = Segment(0.0, duration)
     shown = whole if duration <= _WHOLE_SECONDS else hit.span.padded(max(3, hit.span.duration / 2)).within(whole)
-    said = " ".join(line.text for line in transcript(view.db, file) if hit.span.overlap(Segment(line.start, line.end)))
     return Card(
         *(duration, rate, channels, shown),
         envelope(view.db, file.recording, shown, _COLUMNS),
         labels_during(view, file.recording, hit.span) if file.recording < view.recording_slots else [],
-        said if len(said) <= _MOST_CHARACTERS else said[:_MOST_CHARACTERS].rstrip() + "…",
+        _said(view.db, file, hit.span),
     )
+
+
+def _said(db: Database, file: files.File, span: Segment) -> str:
+    """Only the passages near the span are read: a long interview has thousands."""
+    has_subtitles = db.value("SELECT 1 FROM subtitles WHERE file = ?", file.id)
+    owner = (None, file.id) if has_subtitles else (file.recording, None)
+    owned = "FROM passages WHERE recording IS ?1 AND file IS ?2"
+    sql = f"""SELECT text, words {owned} AND start < ?4
+        AND start >= (SELECT ifnull(max(start), 0) {owned} AND start <= ?3) ORDER BY start LIMIT {_MOST_WORDS}"""
+    nearby = (word for row in db.rows(sql, *owner, span.start, span.end) for word in unpack_words(*row))
+    said = list(islice((word for word in nearby if span.intersects(Segment(word.start, word.end))), _MOST_WORDS + 1))
+    return text_of(said[:_MOST_WORDS]) + ("…" if len(said) > _MOST_WORDS else "")

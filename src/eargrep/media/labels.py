@@ -9,7 +9,7 @@ from eargrep.reports.explain import strongest
 from eargrep.store.view import View
 from eargrep.timeline import Segment
 
-_MAP_SHARE = 0.35
+_MAP_SHARE = 0.3
 """A window is on the map where its strongest label has this much: enough for the cell's search to find it."""
 _MAP_LINK = 0.5
 
@@ -27,6 +27,7 @@ class LayerMap:
 
 
 def labels_during(view: View, recording: int, span: Segment) -> list[str]:
+    """What makes the sound, strongest first, and then how it sounds."""
     rows, windows = view.windows_of(recording), view.windows
     starts, ends = windows["start"][rows], windows["end"][rows]
     overlap = np.maximum(np.minimum(ends, span.end) - np.maximum(starts, span.start), 0)
@@ -34,9 +35,12 @@ def labels_during(view: View, recording: int, span: Segment) -> list[str]:
         return []
     weights = (overlap / (ends - starts)) ** 2  # Windows that reach far outside the span say little about it.
     shares = windows["shares"][rows] * (weights / weights.sum() / 255)[:, None]
-    totals = np.bincount(windows["labels"][rows].reshape(-1), shares.reshape(-1))
-    semantic = vocabulary().semantic
-    return list(strongest({semantic[label].name: float(totals[label]) for label in np.flatnonzero(totals)}, 0.12, 3))
+    known = vocabulary()
+    totals = np.bincount(windows["labels"][rows].reshape(-1), shares.reshape(-1), len(known.semantic))
+    sources = strongest({known.semantic[label].name: float(totals[label]) for label in np.flatnonzero(totals)}, 0.12, 3)
+    sounds = known.sounds_like @ totals
+    sound = [known.onomatopoeias[int(sounds.argmax())].name] if sounds.max() >= 0.25 else []
+    return list(dict.fromkeys([*sources, *sound]))
 
 
 def layer_map(view: View) -> LayerMap:

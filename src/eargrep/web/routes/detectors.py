@@ -53,7 +53,8 @@ async def teach(desk: AtDesk, lesson: Lesson) -> Taught:
         examples: dict[bool, list[str]] = {True: [], False: []}
         for mark in lesson.marks:
             span = span_of(mark.start, mark.end)
-            examples[mark.right].append(f"{desk.library.media.path(mark.file)}@{span.start:.6f}-{span.end:.6f}")
+            path = desk.library.media.readable_path(mark.file)
+            examples[mark.right].append(f"{path}@{span.start:.6f}-{span.end:.6f}")
         report = desk.library.teach(lesson.detector, examples[True], examples[False])
         return _taught(desk, report.name).model_copy(update={"notes": all_printable(report.notes)})
 

@@ -128,7 +128,7 @@ for (const dialog of document.querySelectorAll("dialog")) {
 
 // Sound never outlives the row or view that could stop it.
 results.addEventListener("shown", () => selected() || file.isOpen() || player.stop());
-// On a small screen the file view covers the hits.
+// In a short window the file view leaves no room for the hits.
 changes.addEventListener("change", () => $("main").clientHeight < 120 && file.closeFile());
 library.addEventListener("change", ({ detail }) => {
   if (detail.isFirst) return;

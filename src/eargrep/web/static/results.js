@@ -30,6 +30,7 @@ export function showHits(hits, { keep = false } = {}) {
   rows = hits.map(buildRow);
   current = null;
   list.hidden = !rows.length;
+  list.classList.toggle("long-times", hits.some((hit) => hit.end >= 600));
   fill(list, rows.map((row) => row.element));
   drawWaveforms(rows);
   if (rows.length) rows[0].element.tabIndex = 0;
@@ -128,9 +129,7 @@ function buildRow(hit) {
       h(
         "div.why",
         {},
-        hit.why.map(({ source, detail }) =>
-          h("span.reason", { title: detail }, h("b", { "data-source": source }, SOURCES[source] ?? source), " ", h("bdi", {}, detail)),
-        ),
+        hit.why.map(reason),
         labels.map((label) => h("span.label", {}, label)),
       ),
       hit.words && !reasons.includes(hit.words) && h("q.words", { dir: "auto" }, hit.words),
@@ -160,6 +159,12 @@ function buildRow(hit) {
   );
   for (const button of row.element.querySelectorAll("button")) button.tabIndex = -1;
   return row;
+}
+
+function reason({ source, detail }) {
+  const [, verb, rest] = (["sound", "example"].includes(source) && /^(sounds like|feels) (.*)/.exec(detail)) || [];
+  const heading = h("b", { "data-source": source }, verb ?? SOURCES[source] ?? source);
+  return h("span.reason", { title: detail }, heading, " ", h("bdi", {}, rest ?? detail));
 }
 
 async function refine(signal) {

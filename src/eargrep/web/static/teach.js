@@ -22,7 +22,9 @@ export async function mark({ file, start, end }, right) {
     if (!name) return false;
     await open(name);
   }
-  const made = { file, start, end, right };
+  // Spans shift as a detector learns. To take back a mark, the server must be given the very span.
+  const opposite = lesson.saved?.marks.findLast((old) => old.right !== right && isSameMoment(old, { file, start, end }));
+  const made = { file, start, end, ...opposite, right };
   lesson.unsent = [...lesson.unsent.filter((other) => !isSameMoment(other, made)), made];
   show();
   send(lesson);

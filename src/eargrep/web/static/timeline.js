@@ -124,10 +124,11 @@ class Timeline extends EventTarget {
       const y = height - (hertz.findIndex((row) => row >= tick) / hertz.length) * (height - top);
       if (y > lastY - 16 || y < top + 8) continue;
       const text = tick < 1000 ? `${tick} Hz` : `${tick / 1000} kHz`;
-      pen.fillStyle = "#000a";
-      pen.fillRect(0, y - 7, pen.measureText(text).width + 8, 13);
-      pen.fillStyle = "#fffd";
-      pen.fillText(text, 4, y + 3);
+      const left = width - pen.measureText(text).width - 8;
+      pen.fillStyle = "#0008";
+      pen.fillRect(left, y - 7, width - left, 13);
+      pen.fillStyle = "#fffb";
+      pen.fillText(text, left + 4, y + 3);
       lastY = y;
     }
   }
