@@ -15,7 +15,7 @@ from eargrep.vectors import unit
 
 SIZE = 128
 # The model hears each known sound as this label, which its query lands on.
-ANSWERS = dict(zip(KNOWN_SOUNDS, ["cat meow", "glass break", "piano", "woman speaking"], strict=True))
+ANSWERS = dict(zip(KNOWN_SOUNDS, ["cat meow", "door creak", "glass break", "woman speaking"], strict=True))
 
 
 @cache

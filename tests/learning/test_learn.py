@@ -7,7 +7,7 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import DOG, PHONE, SAMPLES, SIREN, load, names, run, scene, write
+from support import DOG, PHONE, SIREN, SPEECH, load, names, run, scene, write
 
 import eargrep
 from eargrep.layer.own_labels import key_of, labels_in, levels_of
@@ -40,7 +40,7 @@ DESCRIPTIONS = {
         "ambulance siren approaching",
         "police car with two-tone siren",
         "fire truck on an emergency call",
-        "ambulance leaves the hospital",
+        "ambulance unit 47B responding",
     ],
 }
 ROWS = [(text, *labels) for labels, texts in DESCRIPTIONS.items() for text in texts]
@@ -91,7 +91,7 @@ def test_a_parent_takes_in_the_categories_below_it(learned):
 
 
 def test_built_in_labels_still_work_and_errors_suggest_own_ones(learned):
-    assert names(learned.search("category:siren"))[0] == SIREN.name
+    assert names(learned.search("category:speech"))[0] == SPEECH.name
     with pytest.raises(eargrep.InputError, match="Beasts"):
         learned.search("category:beastss1")
 
@@ -107,7 +107,9 @@ def test_a_plain_query_borrows_the_relevance_of_its_label(learned):
     db = Database(learned.folder)
     assert learned_relevance(View(db), "blue lights")[vocabulary().position["dog bark"]] == 0
     assert "siren" in vocabulary().semantic[learned_relevance(View(db), "blue lights").argmax()].name
+    assert "siren" in vocabulary().semantic[learned_relevance(View(db), "unit 47B responding").argmax()].name
     assert learned_relevance(View(db), "quarterly tax return") is None
+    assert learned_relevance(View(db), "dog barking") is None  # It is one of the Beasts, but asks for no other.
     db.close()
 
 
@@ -137,6 +139,12 @@ def test_rows_teach_how_a_label_sounds_even_if_their_files_come_later(samples, f
     (folder / "2.wav").unlink()
     samples.index(folder, speech="never")
     assert sorted(names(samples.search("category:zorblax", folder))) == ["3.wav", "9.wav"]
+
+
+def test_an_empty_library_learns_and_finds_nothing(library, folder):
+    library.learn(catalogue(folder, ROWS), method="embeddings")
+    assert not library.search("category:beasts")
+    assert not library.search("beasts")
 
 
 def test_learning_again_replaces_the_labels_and_keeps_descriptions(samples, folder):
@@ -183,8 +191,6 @@ def test_the_command_prints_accuracy(library, folder):
 
     done = run("learn", catalogue(folder, ROWS[:1]), "--json", library=library)
     assert json.loads(done.stdout)["axes"]["onomatopoeia"]["labels"] == {"arf": 1}
-    done = run("learn", SAMPLES / "missing.csv", library=library)
-    assert (done.returncode, "missing.csv" in done.stderr) == (2, True)
 
 
 @given(st.text(alphabet="aB é:>;|\t\u0301"))

@@ -1,5 +1,7 @@
 """Our features and graphs against `transformers`. Ours are int8, so states agree in direction, not to the digit."""
 
+import copy
+
 import numpy as np
 import pytest
 from support import DOG, SPEECH, load
@@ -42,9 +44,11 @@ def test_mel_is_whispers_but_for_its_loudness():
 
 def test_first_layers_are_whispers(whisper, tmp_path):
     mel = log_mel(mel_power(np.resize(load(SPEECH), 480_000)))
+    first_layers = copy.deepcopy(whisper)
+    first_layers.layers = first_layers.layers[:4]  # One more, since the last one's output is normalised.
     build_encoder(TRUNK_MODEL, tmp_path / "encoder.onnx", layers=3)
     ours = Network(tmp_path / "encoder.onnx")(["layer1", "layer2", "layer3"], mel=mel)
-    theirs = whisper(torch.tensor(mel), output_hidden_states=True).hidden_states[1:4]
+    theirs = first_layers(torch.tensor(mel), output_hidden_states=True).hidden_states[1:4]
     assert min(map(likeness, ours, theirs)) > 0.97
 
 

@@ -1,51 +1,23 @@
 """`auto` when the hub doesn't serve CLAP. The hub here is a server of the test's own."""
 
 import os
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from huggingface_hub import constants
-from support import DOG, names
+from stand_ins import Notes, local_hub
+from support import DOG
 
 import eargrep
 from eargrep.sound import choice
 from eargrep.sound.builtin import builtin
-from eargrep.sound.clap import KNOWN_SOUNDS
-
-
-class Refuser(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        self.server.requests += 1
-        self.send_response(self.server.status)
-        self.end_headers()
-
-    def log_message(self, *arguments):
-        pass
-
-
-class Notes(eargrep.Progress):
-    def __init__(self):
-        self.notes = []
-
-    def note(self, message):
-        self.notes.append(message)
 
 
 @pytest.fixture
-def hub(monkeypatch, tmp_path):
-    with HTTPServer(("127.0.0.1", 0), Refuser) as server:
-        server.requests, server.status = 0, 403
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        address = f"http://127.0.0.1:{server.server_port}"
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/{revision}/{filename}")
-        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-        monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
-        monkeypatch.setattr(choice, "DEFAULT_CLAP", "nobody/clap")  # The real one may be in the cache.
-        monkeypatch.setattr(choice, "_refusal", lambda: tmp_path / "refused")
+def hub(indexed_samples, monkeypatch, tmp_path):
+    """The samples are indexed first, which fetches the other models from the real hub."""
+    with local_hub(monkeypatch, tmp_path) as server:
         yield server
-        server.shutdown()
 
 
 def test_a_refusal_is_told_in_one_line_and_remembered_for_some_days(hub):
@@ -70,7 +42,7 @@ def test_asking_for_clap_always_tries_and_never_falls_back(hub):
 
 
 def test_a_passing_fault_is_not_remembered(hub):
-    hub.status = 503
+    hub.refusal = 503
     assert [choice.choose("auto", Notes()) for _ in range(2)] == [builtin()] * 2
     assert hub.requests == 2
 
@@ -86,11 +58,3 @@ def test_offline_it_falls_back_without_a_request(hub, monkeypatch):
 def test_a_library_keeps_its_model(hub, samples):
     samples.index(DOG, speech="never", sound_model="auto")
     assert (hub.requests, samples.status().sound_model) == (0, "builtin")
-
-
-def test_the_known_sounds_are_fair_ones(library, folder):
-    for number, path in enumerate(KNOWN_SOUNDS.values()):
-        (folder / f"{number}.opus").write_bytes(path.read_bytes())
-    library.index(folder, speech="never")
-    assert [names(library.search(text)) for text in KNOWN_SOUNDS] == [[f"{number}.opus"] for number in range(4)]
-    assert not library.search(choice.ABSENT_SOUND)

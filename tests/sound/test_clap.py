@@ -3,9 +3,11 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
+from stand_ins import Notes, local_hub
 from support import DOG, SAMPLES, load, names, scene, write
 
 import eargrep
@@ -16,6 +18,7 @@ from eargrep.models.listening import extract
 from eargrep.sound import choice
 from eargrep.sound.builtin import builtin
 from eargrep.sound.clap import KNOWN_SOUNDS, Clap, calibrate, clap
+from eargrep.sound.clap_networks import files_of
 from eargrep.store.database import Database
 from eargrep.timeline import Segment
 from eargrep.vectors import softmax
@@ -23,14 +26,6 @@ from eargrep.vectors import softmax
 pytest.importorskip("torch")
 pytest.importorskip("transformers")
 toy_clap = pytest.importorskip("toy_clap")
-
-
-class Notes(eargrep.Progress):
-    def __init__(self):
-        self.notes = []
-
-    def note(self, message):
-        self.notes.append(message)
 
 
 class StopMidway(eargrep.Progress):
@@ -77,18 +72,22 @@ def test_a_model_that_mixes_them_up_fails_it(toy, monkeypatch):
 
 
 def test_a_model_that_finds_an_absent_sound_fails_it(toy, monkeypatch):
-    monkeypatch.setattr(choice, "ABSENT_SOUND", "piano")
+    monkeypatch.setattr(choice, "ABSENT_SOUND", "glass breaking")
     assert "where there is none" in choice.check(clap(toy))
 
 
-@pytest.mark.parametrize("passes", [True, False])
-def test_auto_takes_clap_only_if_it_passes(toy, tmp_path, monkeypatch, passes):
-    monkeypatch.setattr(choice, "clap", lambda _name: clap(toy))
-    monkeypatch.setattr(choice, "_ask_hub", lambda _filename: None)
-    monkeypatch.setattr(choice, "_refusal", lambda: tmp_path / "refused")
-    monkeypatch.setattr(choice, "ABSENT_SOUND", "helicopter" if passes else "piano")
-    assert choice.choose("auto", Notes()) is (clap(toy) if passes else builtin())
-    assert (tmp_path / "refused").exists() != passes
+def test_auto_downloads_clap_and_takes_it_only_if_it_passes(toy, tmp_path, monkeypatch):
+    assert choice.check(clap(toy)) is None  # This fetches the layer's own text model from the real hub.
+    with local_hub(monkeypatch, tmp_path) as server:
+        for name in files_of(choice.DEFAULT_CLAP):
+            server.files[f"/{name}"] = Path(toy, name.replace("_quantized", "")).read_bytes()
+        model = choice.choose("auto", Notes())
+        assert (model.name, model.identity) == (choice.DEFAULT_CLAP, clap(toy).identity)
+
+        server.requests, progress = 0, Notes()
+        monkeypatch.setattr(choice, "ABSENT_SOUND", "glass breaking")
+        assert choice.choose("auto", progress) is builtin()
+        assert (server.requests, len(progress.notes), choice._refusal().exists()) == (0, 1, True)
 
 
 def test_calibration_gives_flat_and_sharp_models_the_same_shares():
@@ -133,25 +132,25 @@ def test_switching_is_resumable_and_redoes_only_the_sound_vectors(toy, sounds, l
     assert not library.search("helicopter")
     assert names(library.search("category:animals")) == ["0.opus"]
     assert names(library.search('name:"room tone"')) == ["4.wav"]
-    for example in (sounds / "2.opus", KNOWN_SOUNDS["piano playing"]):
+    for example in (sounds / "2.opus", KNOWN_SOUNDS["glass breaking"]):
         assert names(library.search(f'like:"{example}"')) == ["2.opus"]
-    assert next(iter(library.describe(sounds / "2.opus").timeline[0].semantic)) == "piano"
+    assert next(iter(library.describe(sounds / "2.opus").timeline[0].semantic)) == "glass break"
     assert [part.kind for part in library.describe(sounds / "4.wav").timeline] == ["silence"]
 
     script = """import sys, eargrep
 from eargrep.sound.clap import clap
-assert eargrep.Library(sys.argv[1]).search("piano playing")
-assert "_audio" not in vars(clap(sys.argv[2]).networks) and "torch" not in sys.modules"""
+assert eargrep.Library(sys.argv[1]).search("glass breaking")
+assert "_audio" not in vars(clap(sys.argv[2]).networks) and not {"torch", "huggingface_hub"} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", script, library.folder, toy], check=True)
 
     assert library.index(sounds, speech="never", sound_model="builtin").analysed == 5
-    assert names(library.search("piano playing"))[0] == "2.opus"
+    assert names(library.search("woman speaking"))[0] == "3.opus"
 
 
 def test_named_files_teach_with_clap_too(toy, library, folder):
-    piano = load(KNOWN_SOUNDS["piano playing"], 48_000)
+    glass = load(KNOWN_SOUNDS["glass breaking"], 48_000)
     for name, gain in (("zorblax 1", 0.99), ("zorblax 2", 0.98), ("0", 1)):
-        write(folder / f"{name}.wav", gain * piano, 48_000)
+        write(folder / f"{name}.wav", gain * glass, 48_000)
     shutil.copyfile(KNOWN_SOUNDS["cat meowing"], folder / "1.opus")
     library.index(folder, speech="never", sound_model=toy)
     assert names(library.search("zorblax"))[2:] == ["0.wav"]

@@ -26,5 +26,4 @@ class Embedder:
                     batch = new[first : first + _BATCH]
                     self._vectors.update(zip(batch, threads.map(embed, batch), strict=True))
                     self._progress.advance(len(batch))
-            self._progress.begin("Fitting", None)
         return np.array([self._vectors[text] for text in texts])

@@ -54,10 +54,10 @@ class Examples:
 
     @property
     def described(self) -> int:
-        return len(self.texts) - self.targets.shape[1]
+        return len(self.texts) - int(self.targets.shape[1])
 
     def folds(self) -> list[np.ndarray]:
-        """The descriptions, with each label's dealt evenly. None if some fold would leave nothing to fit to."""
+        """The descriptions, with each label's dealt evenly. There are no folds for fewer than two."""
         by_label = np.argsort(self.targets[: self.described].argmax(axis=1), kind="stable")
         count = min(_FOLDS, self.described)
         return [by_label[first::count] for first in range(count)] if count > 1 else []

@@ -1,5 +1,6 @@
 """Gives learned labels to the library's files, also to those that are indexed after `learn`."""
 
+import hashlib
 import json
 from collections.abc import Sequence
 from functools import cache
@@ -22,17 +23,24 @@ _BATCH = 1024
 
 
 def follow(db: Database, workers: Workers, progress: Progress) -> None:
-    """Catch up with new files and new catalogue entries."""
+    """Catch up with new files and new catalogue entries. It is quick if there are none."""
     catalogue = learned.catalogue(db)
     if catalogue is None:
         return
-    with db.writing():
-        rows = [CatalogueRow(*row) for row in db.rows("SELECT * FROM learned_rows")]
-        enter_rows(db, rows, catalogue, progress, only_new=True)
-        label_files(db)
-        files.delete_unused_meanings(db)
+    if db.get("learned_state") != _state(db):
+        with db.writing():
+            rows = [CatalogueRow(*row) for row in db.rows("SELECT * FROM learned_rows")]
+            enter_rows(db, rows, catalogue, progress, only_new=True)
+            label_files(db)
+            files.delete_unused_meanings(db)
     embed_meanings(db, workers, progress)
     label_names(db, progress)
+
+
+def _state(db: Database) -> str:
+    """Changes with the files and their entries, so that a run that was cut short is made up for by the next."""
+    entries = db.value("SELECT group_concat(file || catalogue) FROM details") or ""
+    return hashlib.sha256(entries.encode()).hexdigest()
 
 
 def enter_rows(db: Database, rows: list[CatalogueRow], catalogue: Path, progress: Progress, *, only_new: bool) -> int:
@@ -75,6 +83,7 @@ def label_files(db: Database) -> None:
     before = set(db.rows("SELECT label, file FROM learned_files"))
     db.execute_many("DELETE FROM learned_files WHERE label = ? AND file = ?", list(before - pairs))
     db.execute_many("INSERT INTO learned_files VALUES (?, ?)", list(pairs - before))
+    db.set("learned_state", _state(db))
 
 
 def label_names(db: Database, progress: Progress) -> None:

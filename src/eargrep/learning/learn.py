@@ -91,10 +91,10 @@ def _fit(
     accuracy: dict[str, float] = {}
     best: tuple[str, Prepared] | None = None
     for name in candidates:
-        progress.begin(f"Fitting {name}", None)
         prepared = METHODS[name].prepare(corpus)
         if folds:
-            accuracy[name] = round(prepared.accuracy(examples.targets, folds), 4)
+            progress.begin(f"Testing {name}", len(folds))
+            accuracy[name] = round(prepared.accuracy(examples.targets, folds, progress), 4)
         if best is None or accuracy[name] > accuracy[best[0]]:
             best = name, prepared
     assert best is not None

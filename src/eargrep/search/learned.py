@@ -7,6 +7,7 @@ import numpy as np
 from eargrep.hits import THRESHOLD, Reason
 from eargrep.layer.audio import probabilities
 from eargrep.layer.own_labels import CONFIDENT, FIELDS, OwnLabel, key_of, loose_key_of
+from eargrep.layer.text import place
 from eargrep.progress import Progress
 from eargrep.search.evidence import Context, Evidence, FileScores, WindowScores
 from eargrep.search.query import Label
@@ -18,6 +19,7 @@ from eargrep.store.view import View
 from eargrep.vectors import best, unit
 
 _BY_NAME = 0.9  # The most that a text model's guess scores, under a row's own word.
+_SOME_DOUBT = 0.1
 _SHORTLIST = 3
 _TYPICAL_FILES = 32
 
@@ -58,9 +60,16 @@ def learned_for_text(view: View, text: str) -> dict[str, float]:
 
 
 def learned_relevance(view: View, text: str) -> np.ndarray | None:
-    """The relevance over the built-in labels of the user's label that a text is surely about, if there is one."""
+    """The relevance over the built-in labels of the user's label that a text is surely about, if there is one.
+
+    It fades as the layer knows the text itself: "dog bark" is about Pets, but doesn't ask for cats.
+    """
+    if (wanted := loose_key_of(text)) and (named := learned.labels(view.db, "loose_key = ?", wanted)):
+        return named[0].relevance
+    if (doubt := 1 - place(text).certainty) < _SOME_DOUBT:
+        return None
     label, confidence = max(_confidences(view, text), key=lambda pair: pair[1], default=(None, 0.0))
-    return label.relevance if label and confidence >= CONFIDENT and label.relevance.any() else None
+    return label.relevance * np.float32(doubt) if label and confidence >= CONFIDENT else None
 
 
 def learned_for_windows(view: View, rows: np.ndarray) -> dict[str, float]:
@@ -132,7 +141,11 @@ def _catalogued(view: View, axis: str) -> np.ndarray:
 
 def _window_scores(context: Context, label: OwnLabel, by_name: np.ndarray) -> WindowScores:
     view = context.view
-    lesson = lesson_from_files(view, by_name, f"sounds like your files of {label.name}")
+    # Only the surest files teach. Breaking ties at random draws them from all over a large category.
+    weights = by_name * np.random.default_rng(0).uniform(0.999, 1, len(by_name))
+    # Rows are the user's word, so their files needn't sound alike: those of a broad category don't.
+    trust = 1.0 if (by_name == 1).any() else None
+    lesson = lesson_from_files(view, weights, f"sounds like your files of {label.name}", trust=trust)
     if lesson:  # Files that rows put elsewhere show what it doesn't sound like.
         elsewhere = np.zeros(len(by_name), np.uint8)
         elsewhere[_catalogued(view, label.axis)] = 1

@@ -15,7 +15,7 @@ from eargrep.features import Features
 from eargrep.layer.vocabulary import vocabulary
 from eargrep.models import hub
 from eargrep.progress import Progress
-from eargrep.sound.clap_networks import RATE, WINDOW_SECONDS, Networks, files_of
+from eargrep.sound.clap_networks import RATE, WINDOW_SECONDS, Networks, fetch
 from eargrep.timeline import Segment
 from eargrep.vectors import softmax
 
@@ -39,15 +39,15 @@ class Clap:
         self.networks = Networks(name)
         self.embed_text = lru_cache(256)(self._embed_text)
 
-    @property
+    @cached_property
     def identity(self) -> str:
         return f"{_RECIPE}/{self._prepared['audio_digest']}"
 
-    @property
+    @cached_property
     def labels_identity(self) -> str:
         return hashlib.sha256(self.labels[0].tobytes()).hexdigest()[:12]
 
-    @property
+    @cached_property
     def size(self) -> int:
         return int(self.labels[0].shape[1])
 
@@ -77,9 +77,7 @@ class Clap:
 
     def prepare(self, progress: Progress) -> Path:
         """Download it, embed the vocabulary and calibrate it, unless that is cached. Gives the cache's folder."""
-        if os.path.isabs(self.name) and not os.path.isdir(self.name):
-            raise ModelError(f"the sound model's folder {self.name} isn't there: choose a model with --sound-model")
-        paths = [hub.fetch(self.name, filename) for filename in files_of(self.name)]
+        paths = fetch(self.name)
         prompts = [_PROMPT.format(label.name) for label in vocabulary().semantic]
         stamps = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, paths)]
         inputs = hashlib.sha256(repr((stamps, prompts, list(KNOWN_SOUNDS))).encode()).hexdigest()[:8]

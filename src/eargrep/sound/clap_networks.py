@@ -1,5 +1,6 @@
 """CLAP's two networks, run from their ONNX exports. Each is loaded when it is first used."""
 
+import json
 import os
 from functools import cached_property
 from pathlib import Path
@@ -39,12 +40,28 @@ def files_of(model: str) -> tuple[str, str, str]:
     return named("") if is_float else int8
 
 
+def fetch(model: str) -> list[Path]:
+    """The paths of `files_of`. They are noted down, since importing the hub's client would slow every search."""
+
+    def note_down(folder: Path) -> None:
+        paths = [os.path.abspath(hub.fetch(model, name)) for name in files_of(model)]
+        (folder / "paths.json").write_text(json.dumps(paths), encoding="ascii")
+
+    if os.path.isdir(model):
+        return [hub.fetch(model, name) for name in files_of(model)]
+    if os.path.isabs(model):
+        raise ModelError(f"the sound model's folder {model} isn't there: choose a model with --sound-model")
+    noted = map(Path, json.loads((hub.converted(model, "paths", note_down) / "paths.json").read_bytes()))
+    return [
+        path if path.is_file() else hub.fetch(model, name) for path, name in zip(noted, files_of(model), strict=True)
+    ]
+
+
 class Networks:
     """Each takes one item at a time: in a batch, int8 would make an output depend on its neighbours."""
 
     def __init__(self, model: str) -> None:
         self._model = model
-        self._audio_file, self._text_file, self._tokenizer_file = files_of(model)
 
     def embed_audio(self, mono: np.ndarray) -> np.ndarray:
         return self._run(self._audio, "audio_embeds", input_features=log_mel(mono), is_longer=np.zeros((1, 1), bool))
@@ -56,18 +73,18 @@ class Networks:
 
     @cached_property
     def _audio(self) -> Network:
-        return Network(hub.fetch(self._model, self._audio_file), optimise=True)
+        return Network(fetch(self._model)[0], optimise=True)
 
     @cached_property
     def _text(self) -> Network:
         # Not optimised: for a search's one query, that takes longer than it saves.
-        return Network(hub.fetch(self._model, self._text_file))
+        return Network(fetch(self._model)[1])
 
     @cached_property
     def _tokenizer(self) -> Any:
         from tokenizers import Tokenizer
 
-        path = hub.fetch(self._model, self._tokenizer_file)
+        path = fetch(self._model)[2]
         try:
             tokenizer = Tokenizer.from_file(str(path))
         except Exception as error:  # It raises no class of its own.

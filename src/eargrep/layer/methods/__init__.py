@@ -7,6 +7,7 @@ fit is a dict of plain arrays, applied with NumPy alone.
 >>> METHODS["lsa"].confidence(fitted, Corpus(["a goat bleats"], embed)).argmax()
 """
 
+import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -18,11 +19,12 @@ from eargrep.layer.methods.classifiers import Ridge, Svm
 from eargrep.layer.methods.corpus import Arrays, Corpus
 from eargrep.layer.methods.embeddings import Embeddings
 from eargrep.layer.methods.latent import GibbsLda, Lsa, VariationalLda
+from eargrep.progress import Progress
 
 __all__ = ["METHODS", "Arrays", "Corpus", "Method", "Prepared"]
 
 LATENT_SIZE = 100
-_THREADS = 4
+_THREADS = min(os.cpu_count() or 1, 4)  # Each holds a copy of the kernel.
 _BATCH = 256
 
 
@@ -76,7 +78,7 @@ class Prepared:
     def fit(self, targets: np.ndarray) -> Arrays:
         return self.space | self.classifier.fit(self.kernel, targets)
 
-    def accuracy(self, targets: np.ndarray, folds: Sequence[np.ndarray]) -> float:
+    def accuracy(self, targets: np.ndarray, folds: Sequence[np.ndarray], progress: Progress | None = None) -> float:
         """The share of held-out examples whose likeliest label is one of theirs. A fold is their indices."""
 
         def correct(held_out: np.ndarray) -> int:
@@ -85,8 +87,13 @@ class Prepared:
             guesses = self.classifier.confidence(fitted, self.kernel[np.ix_(held_out, rest)]).argmax(axis=1)
             return int(targets[held_out, guesses].sum())
 
+        total = 0
         with ThreadPoolExecutor(_THREADS) as threads:
-            return sum(threads.map(correct, folds)) / sum(map(len, folds))
+            for count in threads.map(correct, folds):
+                total += count
+                if progress:
+                    progress.advance(1)
+        return total / sum(map(len, folds))
 
 
 METHODS = {
