@@ -17,7 +17,7 @@ from eargrep.layer.methods import METHODS, Corpus
 from eargrep.models.trunk import mel_power
 
 ACOUSTIC_WORDS = 500
-TOPICS = 50
+TOPICS = 100
 COEFFICIENTS = 13
 HITS_PER_CLASS = 50
 
@@ -33,14 +33,16 @@ class AcousticText(Corpus):
 
 
 def cepstra(path: Path) -> np.ndarray:
-    """The MFCCs of every other 10 ms step, leaving out the silence that pads short clips."""
+    """MFCCs and their slopes every 20 ms, leaving out the silence that pads short clips."""
     power = mel_power(load(path), 40)[::2]
-    power = power[power.sum(axis=1) >= 1e-5 * power.sum(axis=1).max()]
-    return dct(np.log(power / power.max() + 1e-8), norm="ortho")[:, :COEFFICIENTS]
+    mfcc = dct(np.log(power / power.max() + 1e-8), norm="ortho")[:, :COEFFICIENTS]
+    return np.hstack([mfcc, np.gradient(mfcc, axis=0)])[power.sum(axis=1) >= 1e-5 * power.sum(axis=1).max()]
 
 
 def acoustic_topics(clips: Clips) -> float:
     frames = [cepstra(Path(clip["file"])) for clip in clips]
+    spread = np.concatenate(frames).std(axis=0)
+    frames = [own / spread for own in frames]
     codebook = MiniBatchKMeans(ACOUSTIC_WORDS, n_init=1, random_state=0).fit(np.concatenate(frames)[::5])
     texts = [" ".join(map(str, codebook.predict(own))) for own in frames]
     labels, folds = (np.array([clip[column] for clip in clips]) for column in ("label", "fold"))
