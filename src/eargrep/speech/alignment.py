@@ -9,6 +9,9 @@ import numpy as np
 from eargrep.text.words import words
 
 _FAINT = 0.05
+_LEAD_STEPS = 6  # Attention runs ahead of the sound. Steps are the spectrogram's.
+_PAUSE_STEPS = 18
+_REACH_STEPS = 50
 
 
 def split_words(tokens: list[int], decode: Callable[[list[int]], str]) -> list[tuple[str, range]]:
@@ -42,17 +45,47 @@ def _begins_word(text: str) -> bool:
     return bool(words(text)) and len(words(words(text)[0] * 2)) > 1
 
 
-def token_frames(attention: np.ndarray) -> list[range]:
-    """The frames in which each token is said, given [tokens and the end, frames] of attention."""
+def token_frames(attention: np.ndarray) -> np.ndarray:
+    """How surely each token is said in each frame, given [tokens and the end, frames] of attention."""
     # Each frame is shared out among the tokens, so one that all of them attend to favours none.
-    shares = attention / (attention.sum(axis=0) + _FAINT)
-    spans = []
-    for row, (first, stop) in zip(shares, pairwise(_boundaries(shares)), strict=True):
-        first = min(first, len(row) - 1)
-        own = row[first : max(stop, first + 1)]
-        strong = np.flatnonzero(own >= 0.4 * own.max())
-        spans.append(range(first + strong[0], first + strong[-1] + 1))
-    return spans[:-1]
+    shares = attention / (attention.sum(axis=0) + _FAINT) + 1e-9
+    kept = np.zeros_like(shares)
+    for token, (first, stop) in enumerate(pairwise(_boundaries(shares))):
+        own = slice(min(first, shares.shape[1] - 1), max(stop, first + 1))
+        kept[token, own] = shares[token, own] * (shares[token, own] >= 0.4 * shares[token, own].max())
+    return kept[:-1]
+
+
+def bursts(voiced: np.ndarray) -> list[range]:
+    """The runs of voiced steps that pauses divide."""
+    steps = np.flatnonzero(voiced)
+    runs = np.split(steps, np.flatnonzero(np.diff(steps) > _PAUSE_STEPS) + 1) if len(steps) else []
+    return [range(run[0], run[-1] + 1) for run in runs] or [range(len(voiced))]
+
+
+def word_steps(weights: list[np.ndarray], voiced: np.ndarray) -> list[range]:
+    """The steps of each word, given its weight at each. No word spans a pause, and those beside one reach it."""
+    runs = bursts(voiced)
+    placed: list[tuple[range, range]] = []
+    for weight in weights:
+        steps = np.flatnonzero(weight)
+        late = np.minimum(steps + _LEAD_STEPS, len(voiced) - 1)
+        scores = np.add.reduceat(np.bincount(late, weight[steps], len(voiced)) * voiced, [run.start for run in runs])
+        # One that lies wholly in a pause belongs to the burst that follows.
+        run = runs[int(scores.argmax())] if scores.any() else next((r for r in runs if r.stop > late[0]), runs[-1])
+        first = min(max(int(late[0]), run.start), run.stop - 1)
+        if placed and (run.start < placed[-1][0].start or first < placed[-1][1].start):
+            run, first = placed[-1][0], placed[-1][1].start
+        placed.append((run, range(first, max(first + 1, min(int(late[-1]) + 1, run.stop)))))
+
+    found = []
+    for index, (run, own) in enumerate(placed):
+        opens = index == 0 or placed[index - 1][0] != run
+        closes = index == len(placed) - 1 or placed[index + 1][0] != run
+        limit = run.stop if closes else max(placed[index + 1][1].start, own.stop)
+        first = run.start if opens and own.start - run.start <= _REACH_STEPS else own.start
+        found.append(range(first, limit if limit - own.stop <= _REACH_STEPS else own.stop))
+    return found
 
 
 def _boundaries(shares: np.ndarray) -> list[int]:

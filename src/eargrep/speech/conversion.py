@@ -34,6 +34,14 @@ class _RowGraph(Graph):
         return self.node("Add", self.node("Mul", product, peak), bias)
 
 
+class _WeightedGraph(Graph):
+    """Its input `bias` has some frames count for more than others in attention."""
+
+    def attention(self, x: str, query: str, key: str, value: str, heads: int) -> str:
+        inputs = [self.linear(x, name) for name in (query, key, value)]
+        return self.node("MultiHeadAttention", *inputs, "", "", "bias", domain="com.microsoft", num_heads=heads)
+
+
 def convert(model: str, folder: Path) -> None:
     config = read_config(model)
     shutil.copyfile(hub.fetch(model, "tokenizer.json"), folder / "tokenizer.json")
@@ -59,19 +67,24 @@ def convert(model: str, folder: Path) -> None:
 
 
 def _write_encoder(config: dict[str, Any], weights: dict[str, np.ndarray], folder: Path) -> list[float]:
-    """One graph for each run of layers between merges. Gives the share of frames that each gets."""
+    """One graph for each run of layers between merges, and one for brief windows. Gives `Shape.shares`."""
     width, count = config["d_model"], config["encoder_layers"]
     graph = Graph(weights)
     graph.save(folder / "stem.onnx", {"mel": [1, config["num_mel_bins"], "frames"]}, {"y": stem(graph, width)})
     np.save(folder / "frame_positions.npy", graph.weight("embed_positions.weight"))
     shares = {0: 1.0} | {round(depth * count): share for depth, share in _MERGES if 0 < round(depth * count) < count}
-    for stage, (first, stop) in enumerate(pairwise([*shares, count])):
-        graph, x = Graph(weights), "x"
+
+    def write(name: str, graph: Graph, first: int, stop: int, **inputs: list[int | str]) -> None:
+        x = "x"
         for layer in range(first, stop):
             x = encoder_layer(graph, x, f"layers.{layer}", config["encoder_attention_heads"])
         if stop == count:
             x = graph.norm(x, "layer_norm", EPSILON)
-        graph.save(folder / f"encoder{stage}.onnx", {"x": [1, "frames", width]}, {"y": x})
+        graph.save(folder / name, {"x": [1, "frames", width], **inputs}, {"y": x})
+
+    for stage, (first, stop) in enumerate(pairwise([*shares, count])):
+        write(f"encoder{stage}.onnx", Graph(weights), first, stop)
+    write("brief.onnx", _WeightedGraph(weights), 0, count, bias=[1, 1, "frames", "frames"])
     return list(shares.values())
 
 

@@ -14,7 +14,7 @@ from eargrep.vectors import softmax
 
 _TOKENS_PER_STEP = 0.25  # Some scripts take several tokens a letter.
 _LOOP_TOKENS = 3
-_SAME_PLACE = 0.75
+_SAME_PLACE = 0.7
 
 
 @dataclass
@@ -34,7 +34,6 @@ class Draft:
     chances: list[float] = field(default_factory=list)
     attention: list[np.ndarray] = field(default_factory=list)
     """Over the frames: a row for each token as it was chosen, and one for whatever ended the text."""
-    looped: bool = False
 
 
 class Decoder:
@@ -113,36 +112,42 @@ class Decoder:
 
     def _choose(self, draft: Draft, logits: np.ndarray, attention: np.ndarray) -> bool:
         """Add the likeliest token, and tell whether the text goes on."""
+        if not draft.tokens:  # Whether anything is said is decided later, from what it would be.
+            logits[self._end] = -np.inf
         token = int(logits.argmax())
         draft.attention.append(attention)
         if token == self._end:
             return False
         draft.tokens.append(token)
         draft.chances.append(float(1 / np.exp(logits - logits[token]).sum()))
-        repeated = looping_tokens(draft.tokens, draft.attention)
+        repeated = looping_tokens(draft.tokens, draft.attention, self._opens_word(token))
         if not repeated and draft.fed < draft.past.shape[3]:
             return True
         kept = len(draft.tokens) - max(repeated, 1)
         del draft.tokens[kept:], draft.chances[kept:], draft.attention[kept + 1 :]
-        draft.looped = True
         return False
 
+    def _opens_word(self, token: int) -> bool:
+        text: str = self.tokenizer.decode([token])
+        return text[:1] == " " and text[1:].isalnum()
 
-def looping_tokens(tokens: list[int], attention: list[np.ndarray]) -> int:
+
+def looping_tokens(tokens: list[int], attention: list[np.ndarray], opens_word: bool) -> int:
     """How many tokens at the end repeat earlier ones while listening to the same audio again.
 
     People repeat themselves too, but then the attention has moved on.
     """
-    tail = tokens[-_LOOP_TOKENS:]
-    for end in range(len(tokens) - 1, _LOOP_TOKENS - 1, -1):
-        if tokens[end - 1] == tail[-1] and tokens[end - _LOOP_TOKENS : end] == tail:
+    count = len(tokens)
+    repeats = [(_LOOP_TOKENS, end) for end in range(_LOOP_TOKENS, count - _LOOP_TOKENS + 1)]
+    repeats += [(1, end) for end in range(max(1, count - 2), count) if opens_word]
+    for size, end in repeats:
+        if tokens[end - size : end] == tokens[-size:]:
             rows = np.array(attention)
-            # A frame that most tokens attend to says nothing of where they are.
-            rows[:, np.median(rows, axis=0) > 0.05] = 0
-            now, then = rows[-_LOOP_TOKENS:].sum(axis=0), rows[end - _LOOP_TOKENS : end].sum(axis=0)
-            shared = np.minimum(now, then).sum() >= _SAME_PLACE * min(now.sum(), then.sum())
-            if shared and (len(tokens) - end >= _LOOP_TOKENS or len(set(tokens[-4 * _LOOP_TOKENS :])) <= 2):
-                return _LOOP_TOKENS
+            if count > 4 * _LOOP_TOKENS:  # A frame that most tokens attend to says nothing of where they are.
+                rows[:, np.median(rows, axis=0) > 0.05] = 0
+            now, then = rows[-size:].sum(axis=0), rows[end - size : end].sum(axis=0)
+            if np.minimum(now, then).sum() >= _SAME_PLACE * min(now.sum(), then.sum()):
+                return size
     return 0
 
 

@@ -96,7 +96,7 @@ class Talk:
 
 def sounds_like(wanted: Wording, heard: Wording, confidence: float, agreeing: int) -> float:
     """From 0 to 1, with a half where it is as likely as not. `agreeing` words around these are as wanted."""
-    return likeness(wanted, heard)
+    return min(1.0, max(0.0, 0.5 + 2.5 * (likeness(wanted, heard) - 0.8 - 0.15 * confidence + 0.04 * min(agreeing, 3))))
 
 
 def splits(word: str) -> Iterator[tuple[str, str]]:

@@ -45,4 +45,4 @@ def prepare(model: str) -> Path:
 
         conversion.convert(model, folder)
 
-    return hub.converted(model, "speech1", convert)
+    return hub.converted(model, "speech2", convert)

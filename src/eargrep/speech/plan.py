@@ -10,7 +10,7 @@ from eargrep.audio.wavelet import unpack_decibels
 from eargrep.models.trunk import CELLS, FRAMES
 from eargrep.timeline import Segment, merge
 
-OPEN = 0.5
+_OPEN = 0.25
 """The gate's opinion from which a second is transcribed."""
 _MARGIN = 1.0
 _BRIDGE = 2.0
@@ -39,13 +39,13 @@ def plan(levels: np.ndarray, chances: np.ndarray, duration: float, *, ungated: b
     """`levels` has a recording's packed loudness for each frame, `chances` the gate's opinion of each second."""
     whole = Segment(0.0, duration)
     audible = np.maximum.reduceat(levels, range(0, len(levels), round(CELLS.step / FRAMES.step))) > 0
-    wanted = np.flatnonzero(audible & (ungated | (chances >= OPEN)))
+    wanted = np.flatnonzero(audible & (ungated | (chances >= _OPEN)))
     stretches = []
     for region in merge((CELLS.span(second).padded(_MARGIN).within(whole) for second in wanted.tolist()), _BRIDGE):
         for (start, before), (end, after) in pairwise([(region.start, 0.0), *_cuts(levels, region), (region.end, 0.0)]):
             heard = Segment(start - before, end + after).within(whole)
             seconds = CELLS.covering(heard)
-            opinions = tuple(round(chance, 3) for chance in chances[seconds.start : seconds.stop].tolist())
+            opinions = tuple(round(chance, 4) for chance in chances[seconds.start : seconds.stop].tolist())
             stretches.append(Stretch(heard, Segment(start, end), opinions))
     return stretches
 

@@ -1,6 +1,6 @@
 """From stretches of audio to the words said in them, and nothing where none are."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
@@ -8,20 +8,23 @@ from itertools import pairwise
 import numpy as np
 
 from eargrep.models.trunk import mel_power
-from eargrep.speech.alignment import split_words, token_frames
+from eargrep.speech.alignment import bursts, split_words, token_frames, word_steps
+from eargrep.speech.belief import believed, may_be_speech
 from eargrep.speech.decoder import Decoder, Draft
 from eargrep.speech.encoder import Encoder
 from eargrep.speech.model import DETECT, Shape, prepare
 from eargrep.speech.passage import Word
-from eargrep.speech.plan import OPEN, Stretch
+from eargrep.speech.plan import Stretch
 from eargrep.timeline import Grid, Segment
 
 _STEPS = Grid(0.01)
-_KEPT_PAUSE_STEPS = 21
+_KEPT_PAUSE_STEPS = 29
 _FEWEST_STEPS = 10
-_BATCH_BYTES = 200e6
+_BATCH_BYTES = 150e6
 _SURE_LANGUAGE = 0.8
+_ENGLISH_HEAD_START = 30  # In steps of certainty.
 _MISSED_STEPS = 150
+_MISSED_BURST_STEPS = 10
 _ROUNDS = 4
 
 
@@ -33,6 +36,8 @@ class Window:
     power: np.ndarray
     times: np.ndarray
     """When each step of `power` is in the recording, so that leaving steps out shifts nothing."""
+    voiced: np.ndarray
+    """By step: 0 in a pause, 1 where a word may be, 2 where it is as loud as the talk."""
     language: str
     group: int
     """Windows of one group are neighbours, and settle each other's doubts about the language."""
@@ -59,7 +64,9 @@ class Recogniser:
         loud = decibels > min(floor + 10, talk - 25) if talk - floor < 65 else decibels > talk - 55
         reach = _KEPT_PAUSE_STEPS // 2
         kept = np.flatnonzero(np.convolve(loud, np.ones(_KEPT_PAUSE_STEPS))[reach:-reach])
-        return Window(stretch, power[kept], stretch.heard.start + kept * _STEPS.step, language, group)
+        peaks = np.lib.stride_tricks.sliding_window_view(np.pad(decibels, 60, "edge"), 121).max(axis=1)
+        voiced = (loud & (decibels > peaks - 27)) * (1 + (decibels > talk - 15))
+        return Window(stretch, power[kept], stretch.heard.start + kept * _STEPS.step, voiced[kept], language, group)
 
     def recognise(self, windows: Sequence[Window]) -> None:
         """Fill in each window's words. They depend on its group, but on no other window given with it."""
@@ -92,35 +99,41 @@ class Recogniser:
         """Gives the pieces that the decoder passed over although the gate hears speech there."""
         encodings = [self._encoder(window.power) for window in windows]
         drafts = self._decoder.begin(encodings)
-        spoken = [index for index, window in enumerate(windows) if _may_be_speech(window, drafts[index])]
+        spoken = [
+            index for index, window in enumerate(windows) if may_be_speech(window.stretch, drafts[index].no_speech)
+        ]
         languages = self._languages([windows[index] for index in spoken], [drafts[index] for index in spoken])
         self._decoder.finish([drafts[index] for index in spoken], languages)
 
         missed = []
         for index, language in zip(spoken, languages, strict=True):
-            window, draft, edges = windows[index], drafts[index], encodings[index].edges
+            window, draft = windows[index], drafts[index]
             window.language = language
-            frames = token_frames(np.array(draft.attention))
-            found, steps = [], [(0, 0)]
-            for text, tokens in split_words(draft.tokens, self._decoder.tokenizer.decode):
-                steps.append((edges[frames[tokens[0]].start], edges[frames[tokens[-1]].stop]))
-                span = window.span(*steps[-1])
-                found.append(Word(text, span.start, span.end, min(draft.chances[tokens.start : tokens.stop])))
-            if not _is_believed(window, draft, found):
-                continue
-            window.words += found
-            for (_, first), (stop, _) in pairwise([*steps, (edges[-1], 0)]):
-                if stop - first >= _MISSED_STEPS and _gate_hears(window, window.span(first, stop)):
-                    # The piece shares the window's list of words.
-                    power, times = window.power[first:stop], window.times[first:stop]
-                    missed.append(replace(window, power=power, times=times))
+            found, steps = self._read(window, draft, encodings[index].edges)
+            if found := believed(found, window.stretch, draft.no_speech, draft.chances):
+                window.words += found
+                missed += _passed_over(window, steps)
         return missed
+
+    def _read(self, window: Window, draft: Draft, edges: np.ndarray) -> tuple[list[Word], list[range]]:
+        """A draft's words, and the steps of each."""
+        frames = token_frames(np.array(draft.attention))
+        spelled = split_words(draft.tokens, self._decoder.tokenizer.decode)
+        weights = [np.repeat(frames[tokens].sum(axis=0), np.diff(edges)) for _text, tokens in spelled]
+        steps = word_steps(weights, window.voiced > 0)
+        found = []
+        for (text, tokens), own in zip(spelled, steps, strict=True):
+            span = window.span(own.start, own.stop)
+            found.append(Word(text, span.start, span.end, min(draft.chances[tokens.start : tokens.stop])))
+        return found, steps
 
     def _languages(self, windows: list[Window], drafts: list[Draft]) -> list[str]:
         codes = list(self._shape.languages) or ["en"]
+        # A word or two says little about its language, and English is the likeliest.
+        prior = np.array([code == "en" for code in codes]) * _ENGLISH_HEAD_START
         votes: dict[int, np.ndarray] = {}
         for window, draft in zip(windows, drafts, strict=True):
-            votes[window.group] = votes.get(window.group, 0) + draft.languages * len(window.power)
+            votes[window.group] = votes.get(window.group, prior) + draft.languages * len(window.power)
         chosen = []
         for window, draft in zip(windows, drafts, strict=True):
             chances = draft.languages if draft.languages.max() >= _SURE_LANGUAGE else votes[window.group]
@@ -128,16 +141,20 @@ class Recogniser:
         return chosen
 
 
-def _gate_hears(window: Window, span: Segment) -> bool:
-    return bool(np.median(window.stretch.chances_during(span)) >= OPEN)
-
-
-def _may_be_speech(window: Window, draft: Draft) -> bool:
-    return True
-
-
-def _is_believed(window: Window, draft: Draft, found: list[Word]) -> bool:
-    return bool(found)
+def _passed_over(window: Window, steps: list[range]) -> Iterator[Window]:
+    """Talk between the words, if it is long or stands alone, as windows that share this one's list of words."""
+    loud = [run for run in bursts(window.voiced > 0) if np.sum(window.voiced[run] == 2) >= _MISSED_BURST_STEPS]
+    for before, after in pairwise([range(0), *steps, range(len(window.power), 0)]):
+        first, stop = before.stop, after.start
+        if stop - first >= _MISSED_STEPS:
+            pieces = [slice(first, stop)]
+        else:
+            margin = _KEPT_PAUSE_STEPS // 2
+            alone = [run for run in loud if first <= run.start and run.stop <= stop]
+            pieces = [slice(max(first, run.start - margin), min(stop, run.stop + margin)) for run in alone]
+        for piece in pieces:
+            if np.median(window.stretch.chances_during(window.span(piece.start, piece.stop))) >= 0.5:
+                yield replace(window, power=window.power[piece], times=window.times[piece], voiced=window.voiced[piece])
 
 
 @lru_cache(1)

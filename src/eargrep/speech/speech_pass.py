@@ -9,8 +9,7 @@ from itertools import groupby
 import numpy as np
 
 from eargrep.features import PARTS
-from eargrep.indexing.sound_pass import _cause as failure_cause
-from eargrep.indexing.workers import Task, Workers
+from eargrep.indexing.workers import Task, Workers, failure_cause
 from eargrep.models.text_encoder import text_encoder
 from eargrep.progress import Progress
 from eargrep.speech.gate import gate

@@ -1,23 +1,18 @@
 """The second pass of indexing. It imports the models only once it knows that there is work for them."""
 
 import os
-from collections.abc import Iterator
-from functools import partial
-
-import numpy as np
 
 from eargrep.errors import InputError
-from eargrep.indexing.workers import Task, Workers
+from eargrep.indexing.meanings import embed_rows
+from eargrep.indexing.workers import Workers
 from eargrep.models import hub
 from eargrep.progress import Progress
 from eargrep.speech.model import DETECT, LANGUAGES, Shape, prepare
 from eargrep.speech.sidecars import follow_subtitles
 from eargrep.speech.transcripts import WITHOUT_SUBTITLES, speech_model
-from eargrep.store import files, passages, settings
+from eargrep.store import files, passages
 from eargrep.store.database import Database
 from eargrep.store.files import File, Stamp
-
-_BATCH = 64
 
 
 def check_options(language: str | None, model: str | None) -> None:
@@ -45,7 +40,7 @@ def run(
         if model:
             db.set("speech_model", model)
     skipped = follow_subtitles(db, roots, subtitles, language)
-    _embed_passages(db, workers, progress)
+    embed_rows(db, workers, progress, "passages", "Reading transcripts")
     if mode != "never" and (waiting := _enlist(db, roots, mode == "always", language, model)):
         from eargrep.speech.speech_pass import SpeechPass
 
@@ -90,30 +85,3 @@ def _enlist(db: Database, roots: list[str], ungated: bool, language: str | None,
             db.execute_many("DELETE FROM speech_work WHERE recording = ?", [(recording,) for recording in redo])
             db.execute_many(sql, [(recording, model, language, ungated) for recording in redo])
     return waiting
-
-
-def _embed_passages(db: Database, workers: Workers, progress: Progress) -> None:
-    """Give vectors to the passages of subtitles, and to all of them after a change of text model."""
-    waiting = [passage for (passage,) in db.rows("SELECT id FROM passages WHERE vector IS NULL ORDER BY id")]
-    if not waiting:
-        return
-    from eargrep.indexing.analyse import embed_texts
-    from eargrep.models.text_encoder import text_encoder
-
-    model = settings.text_model(db)
-    text_encoder(model)
-
-    def save(ids: list[int], vectors: np.ndarray) -> None:
-        with db.writing():
-            rows = [(vector.tobytes(), passage) for vector, passage in zip(vectors, ids, strict=True)]
-            db.execute_many("UPDATE passages SET vector = ? WHERE id = ?", rows)
-        progress.advance(len(ids))
-
-    def tasks() -> Iterator[Task]:
-        for first in range(0, len(waiting), _BATCH):
-            ids = waiting[first : first + _BATCH]
-            texts = [db.value("SELECT trim(text) FROM passages WHERE id = ?", passage) for passage in ids]
-            yield Task(embed_texts, (model, texts), partial(save, ids))
-
-    progress.begin("Reading transcripts", len(waiting))
-    workers.run(tasks())

@@ -8,9 +8,10 @@ import numpy as np
 from eargrep.audio import decode
 from eargrep.audio.source import Source
 from eargrep.errors import AudioError
-from eargrep.indexing.analyse import embed_texts, ensure_unchanged
+from eargrep.indexing.analyse import ensure_unchanged
+from eargrep.indexing.meanings import embed_texts
 from eargrep.models.trunk import RATE
-from eargrep.speech.passage import Word, divide, text_of
+from eargrep.speech.passage import Word, divide, pack_words
 from eargrep.speech.plan import Stretch
 from eargrep.speech.recogniser import Recogniser, Window, recogniser
 from eargrep.store.files import Stamp
@@ -62,7 +63,7 @@ def _window(listener: Recogniser, job: Job, stretch: Stretch, group: int) -> Win
 
 def _result(windows: list[Window], text_model: str) -> Transcribed:
     passages = divide([word for window in windows for word in window.words])
-    texts = [text_of(passage) for passage in passages]
+    texts = [pack_words(passage)[0] for passage in passages]
     languages = Counter(window.language for window in windows for _word in window.words)
     vectors = embed_texts(text_model, texts) if texts else np.zeros((0, 0), np.int8)
     return Transcribed(passages, vectors, max(languages, key=languages.__getitem__, default=None))

@@ -9,9 +9,10 @@ from eargrep.speech.passage import PAUSE, Word, pack_words, unpack_words
 from eargrep.speech.spelling import sound, tokens
 from eargrep.store import settings
 from eargrep.store.database import Database
-from eargrep.store.mapped import MappedTable, vector_layout
+from eargrep.store.embedded import embedded_rows, last_embedded
+from eargrep.store.mapped import MappedTable
 from eargrep.text.words import stem_all
-from eargrep.vectors import Columns, vector_columns
+from eargrep.vectors import Columns
 
 RUN_ON = 8
 """The full-text row of a passage also holds this many words of what follows it."""
@@ -130,7 +131,7 @@ def vectors(db: Database) -> Columns | None:
     """The `id` and vector of each passage, and of some that are gone. None while the text model is changing."""
     if db.get("passage_text_model") != settings.text_model(db):
         return None
-    return _vector_table(db).load(_last_embedded(db))
+    return _vector_table(db).load(last_embedded(db, "passages"))
 
 
 def tidy(db: Database, *, thoroughly: bool = False) -> None:
@@ -147,21 +148,5 @@ def tidy(db: Database, *, thoroughly: bool = False) -> None:
             vectors(db)
 
 
-def _last_embedded(db: Database) -> int:
-    waiting = "SELECT ifnull(min(id), 1 << 62) FROM passages WHERE vector IS NULL"
-    return int(db.value(f"SELECT ifnull(max(id), 0) FROM passages WHERE id < ({waiting})"))
-
-
 def _vector_table(db: Database) -> MappedTable:
-    width = db.value("SELECT length(vector) FROM passages WHERE vector IS NOT NULL") or 1
-
-    def fetch(after: int) -> Iterator[tuple[int, Columns]]:
-        sql = "SELECT id, vector FROM passages WHERE id > ? AND id <= ? ORDER BY id LIMIT 30000"
-        while rows := db.rows(sql, after, _last_embedded(db)):
-            ids, blobs = zip(*rows, strict=True)
-            after = ids[-1]
-            packed = np.frombuffer(b"".join(blobs), np.int8).reshape(-1, width)
-            yield after, {"id": np.array(ids), **vector_columns(packed)}
-
-    identity = f"{db.get('id')}/{db.get('passage_text_model')}/{width}"
-    return MappedTable(db.folder / "vectors/passages", identity, {"id": ("<i4", ()), **vector_layout(width)}, fetch)
+    return embedded_rows(db, "passages", db.get("passage_text_model"))
