@@ -41,7 +41,7 @@ def write_wave(
                 scale = 2.0 ** (bits - 1)
                 values = np.clip(np.round(values.astype(np.float64) * scale), -scale, scale - 1)
                 values = values + scale if bits == 8 else values * 256 if bits == 24 else values
-            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(values, array_type), kind, layout)  # type: ignore[arg-type]
+            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(values, array_type), kind, layout)
             frame.sample_rate, frame.pts = rate, written
             container.mux(stream.encode(frame))
             written += block.shape[1]

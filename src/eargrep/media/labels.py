@@ -63,7 +63,7 @@ def layer_map(view: View) -> LayerMap:
         return LayerMap([], [], [])
     counts = counts[rows]
     columns = np.lexsort((-counts.max(axis=0), counts.argmax(axis=0)))
-    columns = columns[counts.any(axis=0)[columns]]
+    columns = columns[counts[:, columns].sum(axis=0) > 0]
     names = list(known.categories)
     return LayerMap(
         [names[row] for row in rows],

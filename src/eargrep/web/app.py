@@ -15,7 +15,7 @@ from eargrep.errors import AudioError, EargrepError, InputError, QueryError
 from eargrep.media import UnknownFileError
 from eargrep.web.activity import StoppedError
 from eargrep.web.desk import Desk
-from eargrep.web.guard import DOCS_PATH, Guard
+from eargrep.web.guard import DOCS_PATH, ICON_PATH, Guard
 from eargrep.web.routes import detectors, exports, files, search, status
 from eargrep.web.shapes import Problem
 
@@ -32,7 +32,7 @@ def create_app(desk: Desk, token: str | None = None) -> FastAPI:
         description=_DESCRIPTION,
         docs_url=DOCS_PATH,
         redoc_url=None,
-        favicon_url="/static/icon.svg",
+        favicon_url=ICON_PATH,
         swagger_ui_parameters={"validatorUrl": None},
         responses={"4XX": {"model": Problem, "description": "The request can't be answered, and why"}},
     )

@@ -13,13 +13,13 @@ MAX_UPLOAD_BYTES = 200_000_000
 MAX_BODY_BYTES = 1_000_000
 UPLOAD_PATH = "/api/uploads"
 DOCS_PATH = "/docs"
+ICON_PATH = "/static/icon.svg"
 
 _LOOPBACK_HOST = re.compile(r"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 _POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 # Swagger UI starts from an inline script. It shows none of the user's text.
 _DOCS_POLICY = _POLICY + "; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
 _HEADERS = {
-    "Cache-Control": "no-cache",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -41,7 +41,10 @@ class Guard:
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 policy = _DOCS_POLICY if scope["path"] == DOCS_PATH else _POLICY
-                MutableHeaders(scope=message).update({**_HEADERS, "Content-Security-Policy": policy})
+                # Browsers ask for the icon again whenever the URL changes, which is at every keystroke.
+                caching = "max-age=86400" if scope["path"] == ICON_PATH and message["status"] < 400 else "no-cache"
+                added = {**_HEADERS, "Content-Security-Policy": policy, "Cache-Control": caching}
+                MutableHeaders(scope=message).update(added)
             await send(message)
 
         request = Request(scope)

@@ -143,4 +143,6 @@ async def upload(desk: AtDesk, request: Request, name: str = "upload") -> Upload
 
 def _shown(hit: Hit, card: Card) -> ShownHit:
     drawn = {"shown": (card.shown.start, card.shown.end), "waveform": packed(card.waveform)}
-    return ShownHit(**vars(hit) | vars(card) | drawn, file=hit.file_id, name=os.path.basename(hit.path))
+    return ShownHit.model_validate(
+        {**vars(hit), **vars(card), **drawn, "file": hit.file_id, "name": os.path.basename(hit.path)}
+    )

@@ -45,7 +45,7 @@ async def status(desk: AtDesk) -> Holdings:
         passed_over = {path: why for path, why in desk.skipped.items() if not desk.library.media.find(path)}
         skipped = sorted((passed_over | dict(held.skipped)).items())
         listed = {"skipped": skipped[:_MOST_SKIPPED], "skipped_count": len(skipped)}
-        return Holdings(**vars(held) | listed, max_upload_bytes=MAX_UPLOAD_BYTES)
+        return Holdings.model_validate({**vars(held), **listed, "max_upload_bytes": MAX_UPLOAD_BYTES})
 
     return await desk.run("status", work)
 

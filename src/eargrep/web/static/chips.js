@@ -1,8 +1,9 @@
 // The query's place on the layer. A label can be pinned, which requires it, or removed, which excludes it.
 
 import { get } from "./api.js";
-import { $, fill, h, icon, iconButton } from "./dom.js";
+import { $, fill, h, iconButton } from "./dom.js";
 import { percent } from "./format.js";
+import { icon } from "./icons.js";
 import { state, update } from "./state.js";
 
 const AXES = { category: "source", ono: "sounds", feel: "feels", like: "like", event: "detector", genre: "genre" };
@@ -39,7 +40,12 @@ function suggestedChip({ axis, name, weight, term }) {
   return h(
     "li.chip",
     { "data-axis": axis, style: { "--weight": percent(weight) } },
-    h("button.body", { "aria-label": `Pin ${name}`, title: "Pin: every hit must have this", onclick: add(term) }, h("small", {}, AXES[axis]), name),
+    h(
+      "button.body",
+      { "aria-label": `Pin ${name}`, title: "Pin: every hit must have this", onclick: add(term) },
+      h("small", {}, AXES[axis]),
+      name,
+    ),
     iconButton("button", "close", `Exclude ${name}`, add(`-${term}`)),
   );
 }

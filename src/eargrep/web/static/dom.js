@@ -1,5 +1,7 @@
 // Building elements. Strings only ever become text nodes, so names and transcripts can't become markup.
 
+import { icon } from "./icons.js";
+
 export const $ = (id) => document.getElementById(id);
 
 /** h("p.note", {title: "…", onclick}, "text", child). Children that are false or empty are left out. */
@@ -18,14 +20,6 @@ export function h(selector, attributes = {}, ...children) {
 export function fill(element, ...children) {
   element.replaceChildren(...children.flat(2).filter(Boolean));
   return element;
-}
-
-export function icon(name) {
-  const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
-  svg.setAttribute("aria-hidden", "true");
-  use.setAttribute("href", `/static/icons.svg#${name}`);
-  svg.append(use);
-  return svg;
 }
 
 export function iconButton(selector, name, label, onclick) {
@@ -48,4 +42,9 @@ export function showFacts(title, ...content) {
   $("facts").showModal();
 }
 
-export const pairs = (entries) => h("dl", {}, entries.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
+export const pairs = (entries) =>
+  h(
+    "dl",
+    {},
+    entries.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]),
+  );

@@ -24,7 +24,11 @@ async function record() {
   // Browsers tune the microphone for calls, and would take any other sound for noise.
   const audio = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
   const stream = await navigator.mediaDevices.getUserMedia({ audio }).catch(({ name }) => {
-    throw new Error(name === "NotAllowedError" ? "Allow the microphone for this page, then try again." : "No microphone can be used. Connect one, or drop a file.");
+    throw new Error(
+      name === "NotAllowedError"
+        ? "Allow the microphone for this page, then try again."
+        : "No microphone can be used. Connect one, or drop a file.",
+    );
   });
   const pieces = [];
   const began = performance.now();

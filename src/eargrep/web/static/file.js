@@ -1,8 +1,9 @@
 // The file view: a file's timeline, and a region of it to play, search by, save or teach from.
 
 import { get, latestOnly, report } from "./api.js";
-import { $, fill, h, icon, pairs, showFacts, toast } from "./dom.js";
+import { $, fill, h, pairs, showFacts, toast } from "./dom.js";
 import { audioFacts, clamp, length, parseTime, percent, time } from "./format.js";
+import { icon } from "./icons.js";
 import { player } from "./player.js";
 import { focusList } from "./results.js";
 import { timeline } from "./timeline.js";
@@ -29,7 +30,11 @@ export function openFile(hit) {
   fill($("file-name"), h("bdi", {}, hit.name));
   $("file-facts").textContent = audioFacts(hit);
   const margin = Math.max(15, hit.end - hit.start);
-  timeline.load(hit.file, hit.duration, hit.duration <= 60 ? { start: 0, end: hit.duration } : { start: hit.start - margin, end: hit.end + margin });
+  timeline.load(
+    hit.file,
+    hit.duration,
+    hit.duration <= 60 ? { start: 0, end: hit.duration } : { start: hit.start - margin, end: hit.end + margin },
+  );
   setRegion(hit.start, hit.end);
   if (isOther) describe(hit.file).catch(report);
 }
@@ -60,13 +65,18 @@ async function describe(file) {
   description = await get(`files/${file}`, {}, newDescription());
   const labelOf = (stretch) => {
     const [sound] = Object.keys(stretch.onomatopoeia);
-    const names = [...Object.keys(stretch.learned).slice(0, 1), ...Object.keys(stretch.semantic).slice(0, 2)].join(", ");
+    const names = [...Object.keys(stretch.learned).slice(0, 1), ...Object.keys(stretch.semantic).slice(0, 2)].join(
+      ", ",
+    );
     return stretch.kind === "sound" && sound ? `${names} · ${sound}` : names;
   };
   const stretches = description.timeline.filter(({ kind }) => kind !== "silence");
   timeline.setLanes([
     { name: "Labels", items: stretches.map((stretch) => ({ ...stretch, text: labelOf(stretch) })) },
-    { name: "Detectors", items: description.events.map((event) => ({ ...event, text: event.detector, kind: "event" })) },
+    {
+      name: "Detectors",
+      items: description.events.map((event) => ({ ...event, text: event.detector, kind: "event" })),
+    },
     { name: "Markers", items: description.markers.map((marker) => ({ ...marker, kind: "marker" })) },
     { name: "Transcript", items: description.transcript.map((line) => ({ ...line, kind: "words" })) },
   ]);
@@ -84,7 +94,7 @@ function setRegion(from, to) {
 function placeOverlays() {
   if (!isOpen() || !region) return;
   Object.assign($("region").style, timeline.placing(region));
-  const along = player.span?.file === timeline.file ? timeline.along(player.position) : -1;
+  const along = player.isIn(timeline.file) ? timeline.along(player.position) : -1;
   $("playhead").hidden = along < 0 || along > 1;
   $("playhead").style.left = percent(along);
   return along;
@@ -119,7 +129,8 @@ for (const edge of ["start", "end"]) {
   $(`region-${edge}`).addEventListener("change", ({ target }) => {
     const typed = parseTime(target.value);
     if (Number.isNaN(typed)) toast("Write a time like 7.5 or 41:07.");
-    else if (edge === "start") return setRegion(typed, typed < region.end ? region.end : typed + region.end - region.start);
+    else if (edge === "start")
+      return setRegion(typed, typed < region.end ? region.end : typed + region.end - region.start);
     else return setRegion(region.start, typed);
     setRegion(region.start, region.end);
   });
@@ -128,10 +139,25 @@ for (const edge of ["start", "end"]) {
 $("show-details").addEventListener("click", () => {
   if (!description) return;
   const { path, recorded_at: recorded, tags, catalogue, transcript } = description;
-  const line = (said) => h("li", {}, h("button.link", { onclick: () => ($("facts").close(), playSpan(said), timeline.show(said.start - 5, 30)) }, time(said.start)), h("bdi", {}, said.text));
+  const line = (said) =>
+    h(
+      "li",
+      {},
+      h(
+        "button.link",
+        { onclick: () => ($("facts").close(), playSpan(said), timeline.show(said.start - 5, 30)) },
+        time(said.start),
+      ),
+      h("bdi", {}, said.text),
+    );
   showFacts(
     shown.name,
-    pairs([["path", path], ["audio", audioFacts(description)], ...(recorded ? [["recorded", recorded]] : []), ...Object.entries({ ...tags, ...catalogue })]),
+    pairs([
+      ["path", path],
+      ["audio", audioFacts(description)],
+      ...(recorded ? [["recorded", recorded]] : []),
+      ...Object.entries({ ...tags, ...catalogue }),
+    ]),
     transcript.length > 0 && [h("h3", {}, "Transcript"), h("ul.transcript", {}, transcript.map(line))],
   );
 });

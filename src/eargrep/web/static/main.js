@@ -5,7 +5,7 @@ import "./examples.js";
 import { saveClip } from "./exports.js";
 import * as file from "./file.js";
 import { player } from "./player.js";
-import { focusList, move, results, selected, shownHits } from "./results.js";
+import { focusList, move, moveToUnmarked, results, selected, shownHits } from "./results.js";
 import { refresh, searched } from "./search.js";
 import { changes, findSimilar, parameters, reset } from "./state.js";
 import { library } from "./status.js";
@@ -25,11 +25,12 @@ function open(hit) {
 
 async function judge(span, right) {
   const isHit = span === selected();
-  if ((await mark(span, right)) && isHit) move(1);
+  if ((await mark(span, right)) && isHit) moveToUnmarked();
 }
 
 function toggleLoop() {
-  $("loop").ariaPressed = player.looping = !player.looping;
+  player.setLooping(!player.looping);
+  $("loop").ariaPressed = player.looping;
 }
 
 function toSearchBox() {
@@ -102,7 +103,8 @@ const HIT_ACTIONS = {
   right: (hit) => mark(hit, true),
   wrong: (hit) => mark(hit, false),
 };
-for (const [name, action] of Object.entries(HIT_ACTIONS)) results.addEventListener(name, ({ detail }) => action(detail));
+for (const [name, action] of Object.entries(HIT_ACTIONS))
+  results.addEventListener(name, ({ detail }) => action(detail));
 
 const BUTTONS = {
   "region-similar": () => findSimilar(file.region),

@@ -10,6 +10,7 @@ const KEPT_BEGINNINGS = 40;
 
 const context = new AudioContext({ latencyHint: "interactive" });
 const beginnings = new Map();
+const keyOf = ({ file, start, end }) => `${file} ${start} ${end}`;
 
 function fetchPiece({ file, end }, start, seconds, signal) {
   const stop = end - start < seconds * 1.5 ? end : start + seconds;
@@ -21,7 +22,7 @@ function fetchPiece({ file, end }, start, seconds, signal) {
 
 /** The first piece of a span, which is remembered. */
 function beginning(span) {
-  const key = `${span.file} ${span.start} ${span.end}`;
+  const key = keyOf(span);
   if (!beginnings.has(key)) {
     const piece = fetchPiece(span, span.start, FIRST_SECONDS);
     piece.catch(() => beginnings.delete(key));
@@ -37,6 +38,7 @@ class Player extends EventTarget {
   looping = false;
   #run = null;
   #resting = 0;
+  #chosenAtPause = null;
 
   get playing() {
     return this.#run !== null;
@@ -47,6 +49,11 @@ class Player extends EventTarget {
     const now = context.currentTime;
     const piece = this.#run?.pieces.findLast(({ when }) => when <= now);
     return piece ? Math.min(piece.start + now - piece.when, piece.stop) : this.#resting;
+  }
+
+  /** Whether there is a place to show a playhead at: not once a span has played to its end. */
+  isIn(file) {
+    return this.span?.file === file && (this.playing || this.position < this.span.end - 0.02);
   }
 
   /** Get ready for a span that may be played next. */
@@ -66,6 +73,7 @@ class Player extends EventTarget {
     this.#silence();
     this.wake();
     this.span = { file, start, end };
+    this.#chosenAtPause = null;
     this.#resting = from < end - 0.005 ? Math.max(from, start) : start;
     const run = (this.#run = { pieces: [], controller: new AbortController() });
     this.#feed(run, this.span, this.#resting).catch((error) => {
@@ -93,15 +101,20 @@ class Player extends EventTarget {
     this.pause();
   }
 
-  /** Pause; or go on, if this span is what was paused; or else play it from its start. */
-  toggle(span) {
-    if (this.playing) this.pause();
-    else if (span && this.isWithin(span)) this.play(span, this.position);
-    else if (span) this.play(span);
+  /** Pause, or go on from the pause. If another span has been chosen since, play that from its start. */
+  toggle(chosen) {
+    if (this.playing) {
+      this.pause();
+      this.#chosenAtPause = chosen;
+    } else if (chosen) {
+      const goesOn = this.span && this.#chosenAtPause && keyOf(this.#chosenAtPause) === keyOf(chosen);
+      this.play(goesOn ? this.span : chosen, goesOn ? this.position : chosen.start);
+    }
   }
 
-  isWithin(span) {
-    return this.span?.file === span.file && span.start <= this.position && this.position <= span.end;
+  setLooping(looping) {
+    this.looping = looping;
+    if (this.playing && !looping) this.play(this.span, this.position); // Repeats are scheduled ahead.
   }
 
   /** A tenth of the span back (-1) or forward (1), but at most five seconds. */
@@ -123,7 +136,10 @@ class Player extends EventTarget {
       source.connect(context.destination);
       source.start(when);
       const ended = new Promise((resolve) => (source.onended = resolve));
-      run.pieces = [...run.pieces.filter((one) => one.until > context.currentTime), { ...piece, source, when, until: when + piece.buffer.duration, ended }];
+      run.pieces = [
+        ...run.pieces.filter((one) => one.until > context.currentTime),
+        { ...piece, source, when, until: when + piece.buffer.duration, ended },
+      ];
       when += piece.buffer.duration;
 
       // Waiting on sound, not on a timer, which a background tab would slow down.

@@ -1,8 +1,9 @@
 // The list of hits: showing it, and moving and playing in it.
 
 import { bytes, get, latestOnly } from "./api.js";
-import { $, fill, h, icon, iconButton } from "./dom.js";
+import { $, fill, h, iconButton } from "./dom.js";
 import { audioFacts, clamp, isSameMoment, percent, time } from "./format.js";
+import { icon } from "./icons.js";
 import { player } from "./player.js";
 import { drawWaveforms } from "./waveform.js";
 
@@ -30,11 +31,21 @@ export function showHits(hits, { keep = false } = {}) {
   rows = hits.map(buildRow);
   current = null;
   list.hidden = !rows.length;
-  list.classList.toggle("long-times", hits.some((hit) => hit.end >= 600));
-  fill(list, rows.map((row) => row.element));
+  list.classList.toggle(
+    "long-times",
+    hits.some((hit) => hit.end >= 600),
+  );
+  fill(
+    list,
+    rows.map((row) => row.element),
+  );
   drawWaveforms(rows);
   if (rows.length) rows[0].element.tabIndex = 0;
-  if (kept) select(rows.find((row) => isSameMoment(row.hit, kept)));
+  if (kept)
+    select(
+      rows.find((row) => isSameMoment(row.hit, kept)),
+      { quietly: true },
+    );
   else $("main").scrollTop = 0;
   if (hadFocus) focusList();
   // Not while the user is typing: this would only slow the next search.
@@ -62,6 +73,12 @@ export function move(steps) {
   return true;
 }
 
+export function moveToUnmarked() {
+  const from = rows.indexOf(current);
+  const next = rows.findIndex((row, index) => index > from && !row.element.dataset.mark);
+  if (next >= 0) move(next - from);
+}
+
 /** `markOf(hit)` is true, false or undefined. */
 export function showMarks(markOf) {
   for (const { hit, element } of rows) {
@@ -72,25 +89,27 @@ export function showMarks(markOf) {
   }
 }
 
-function select(row) {
+function select(row, { quietly = false } = {}) {
   if (row === current) return;
   for (const other of new Set([current ?? rows[0], row])) {
     other.element.ariaSelected = other === row;
-    for (const stop of [other.element, ...other.element.querySelectorAll("button")]) stop.tabIndex = other === row ? 0 : -1;
+    for (const stop of [other.element, ...other.element.querySelectorAll("button")])
+      stop.tabIndex = other === row ? 0 : -1;
     showPlaying(other, false);
   }
   current = row;
   showPlaying(row, player.playing && player.span.file === row.hit.file);
   row.element.scrollIntoView({ block: "nearest" });
   for (const step of [1, -1, 2]) player.prepare(rows[rows.indexOf(row) + step]?.hit);
-  send("select", row.hit);
+  if (!quietly) send("select", row.hit);
 }
 
 function buildRow(hit) {
   const [from, to] = hit.shown;
   const along = (seconds) => (seconds - from) / (to - from || 1);
   const row = { hit, along, peaks: bytes(hit.waveform), canvas: h("canvas"), head: h("div.head") };
-  const action = (name, picture, label) => iconButton(`button.quiet.${name}`, picture, label, () => (select(row), send(name, hit)));
+  const action = (name, picture, label) =>
+    iconButton(`button.quiet.${name}`, picture, label, () => (select(row), send(name, hit)));
   const folder = hit.path.split(/[\\/]/).at(-2);
   const reasons = hit.why.map((why) => why.detail).join(" ");
   const labels = hit.labels.filter((label) => !reasons.includes(label));
@@ -101,7 +120,9 @@ function buildRow(hit) {
     const inside = hit.start <= seconds && seconds < hit.end;
     player.play(inside ? hit : { file: hit.file, start: from, end: to }, seconds);
   };
-  row.play = iconButton("button.round", "play", "Play", () => (row === current ? player.toggle(hit) : player.play(hit)));
+  row.play = iconButton("button.round", "play", "Play", () =>
+    row === current ? player.toggle(hit) : player.play(hit),
+  );
   row.element = h(
     "div.hit",
     {
@@ -145,7 +166,12 @@ function buildRow(hit) {
       "div.figures",
       { role: "gridcell" },
       h("span.when", {}, `${time(hit.start)}–${time(hit.end)}`),
-      h("span.score", { title: "Score", style: { "--score": percent(hit.score) } }, h("span.unseen", {}, "score "), hit.score.toFixed(2)),
+      h(
+        "span.score",
+        { title: "Score", style: { "--score": percent(hit.score) } },
+        h("span.unseen", {}, "score "),
+        hit.score.toFixed(2),
+      ),
     ),
     h(
       "div.actions",
@@ -184,11 +210,14 @@ function showPlaying(row, playing) {
 
 // Reaching the list with Tab selects without playing.
 list.addEventListener("keyup", ({ key }) => key === "Tab" && !current && rows.length && select(rows[0]));
-player.addEventListener("change", () => current && showPlaying(current, player.playing && player.span.file === current.hit.file));
+player.addEventListener(
+  "change",
+  () => current && showPlaying(current, player.playing && player.span.file === current.hit.file),
+);
 player.addEventListener("tick", () => {
   if (!current) return;
-  const along = player.span?.file === current.hit.file ? current.along(player.position) : -1;
-  current.head.hidden = along < 0 || along > 1 || (!player.playing && player.position >= player.span.end - 0.02);
+  const along = player.isIn(current.hit.file) ? current.along(player.position) : -1;
+  current.head.hidden = along < 0 || along > 1;
   current.head.style.left = percent(along);
 });
 for (const event of ["resize", "theme"]) addEventListener(event, () => drawWaveforms(rows));

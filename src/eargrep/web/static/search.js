@@ -65,8 +65,15 @@ function show(found, keep) {
   $("main").classList.remove("stale");
   $("mistake").textContent = "";
   $("show-export").disabled = !hits.length;
-  $("count").textContent = !isSearch ? "" : truncated ? `The best ${plural(hits.length, "hit")}` : plural(hits.length, "hit");
-  fill($("notes"), notes.map((note) => h("li", {}, note)));
+  $("count").textContent = !isSearch
+    ? ""
+    : truncated
+      ? `The best ${plural(hits.length, "hit")}`
+      : plural(hits.length, "hit");
+  fill(
+    $("notes"),
+    notes.map((note) => h("li", {}, note)),
+  );
   if (!isSearch) showPlace("");
   showHits(hits, { keep });
   fill($("after"), isSearch && ending(shownHits().length));
@@ -74,13 +81,21 @@ function show(found, keep) {
 }
 
 function ending(count) {
-  const weaker = !state.weak && button(count ? "Show weaker matches" : "Show the nearest misses", () => keepingSelection(() => update({ weak: "1" })));
+  const weaker =
+    !state.weak &&
+    button(count ? "Show weaker matches" : "Show the nearest misses", () =>
+      keepingSelection(() => update({ weak: "1" })),
+    );
   if (!count) {
-    const hint = hasFilters() ? "The filters may be hiding it." : "Try fewer or other words, or drop a similar sound on the page.";
+    const hint = hasFilters()
+      ? "The filters may be hiding it."
+      : "Try fewer or other words, or drop a similar sound on the page.";
     return advice("Nothing found", hint, hasFilters() && button("Clear the filters", clearFilters), weaker);
   }
   if (!truncated) return weaker;
-  return limit < MOST_HITS ? button("Show more", more) : h("p", {}, "There are more. Narrow the search, or export them all.");
+  return limit < MOST_HITS
+    ? button("Show more", more)
+    : h("p", {}, "There are more. Narrow the search, or export them all.");
 }
 
 function more() {
@@ -92,7 +107,8 @@ function more() {
 }
 
 const button = (label, action) => h("button", { onclick: () => action() }, label);
-const advice = (title, hint, ...buttons) => h("div.advice", {}, h("h2", {}, title), h("p", {}, hint), h("div", {}, buttons));
+const advice = (title, hint, ...buttons) =>
+  h("div.advice", {}, h("h2", {}, title), h("p", {}, hint), h("div", {}, buttons));
 
 function onChange() {
   if ($("query").value !== state.q) $("query").value = state.q;
@@ -112,9 +128,14 @@ function onChange() {
 }
 
 $("query").addEventListener("input", () => update({ q: $("query").value, weak: "" }, { typed: true }));
-$("filters").addEventListener("input", ({ target }) => update({ [target.name]: target.value }, { typed: target.name === "path" }));
+$("filters").addEventListener("input", ({ target }) =>
+  update({ [target.name]: target.value }, { typed: target.name === "path" }),
+);
 for (const form of ["search", "filters"]) $(form).addEventListener("submit", (event) => event.preventDefault());
-$("main").addEventListener("scroll", ({ target }) => target.scrollHeight - target.scrollTop - target.clientHeight < 200 && more());
+$("main").addEventListener(
+  "scroll",
+  ({ target }) => target.scrollHeight - target.scrollTop - target.clientHeight < 200 && more(),
+);
 results.addEventListener("end", more);
 changes.addEventListener("change", onChange);
 onChange();

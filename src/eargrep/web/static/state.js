@@ -19,7 +19,9 @@ function read() {
 /** Change the search. A burst of typing makes one step in the history. */
 export function update(changed, { typed = false } = {}) {
   Object.assign(state, changed);
-  const parameters = new URLSearchParams(Object.keys(BLANK).flatMap((name) => (state[name] ? [[name, state[name]]] : [])));
+  const parameters = new URLSearchParams(
+    Object.keys(BLANK).flatMap((name) => (state[name] ? [[name, state[name]]] : [])),
+  );
   for (const term of state.terms) parameters.append("with", term);
   const url = String(parameters) ? `/?${parameters}` : "/";
   clearTimeout(urlTimer);
@@ -37,7 +39,8 @@ export const begin = (changed) => update({ q: "", terms: [], weak: "", ...change
 export const reset = () => update({ ...BLANK, terms: [] });
 export const clearFilters = () => update({ ...BLANK, q: state.q });
 export const hasFilters = () => ["by", ...FILTERS].some((name) => state[name]);
-export const findSimilar = ({ file, start, end }) => begin({ terms: [`like:#${file}@${start.toFixed(3)}-${end.toFixed(3)}`] });
+export const findSimilar = ({ file, start, end }) =>
+  begin({ terms: [`like:#${file}@${start.toFixed(3)}-${end.toFixed(3)}`] });
 
 export const term = (field, value) =>
   /^[^\s"“”„]+$/.test(value) ? `${field}:${value}` : `${field}:"${value.replace(/["“”]/g, " ")}"`;

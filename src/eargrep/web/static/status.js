@@ -42,7 +42,12 @@ async function look() {
       left > 1 && h("span", {}, `about ${length(Math.max(10, left))} left`),
     ]),
     doings.indexing && h("span", {}, notes.at(-1) ?? "You can search meanwhile."),
-    doings.error && h("span.problem", { role: "alert" }, `Indexing stopped. ${sentence(doings.error)} Put that right, and start the server again.`),
+    doings.error &&
+      h(
+        "span.problem",
+        { role: "alert" },
+        `Indexing stopped. ${sentence(doings.error)} Put that right, and start the server again.`,
+      ),
   );
   return isBusy;
 }
@@ -81,7 +86,11 @@ $("holdings").addEventListener("click", () => {
     "The library",
     pairs(facts.filter(([, value]) => value)),
     held.skipped_count > 0 && h("h3", {}, `Skipped ${plural(held.skipped_count, "file")}`),
-    h("ul.skipped", {}, held.skipped.map(([path, reason]) => h("li", {}, h("bdi", {}, path), h("span", {}, sentence(reason))))),
+    h(
+      "ul.skipped",
+      {},
+      held.skipped.map(([path, reason]) => h("li", {}, h("bdi", {}, path), h("span", {}, sentence(reason)))),
+    ),
     held.skipped_count > held.skipped.length && h("p", {}, h("code", {}, "eargrep status"), " lists the rest."),
   );
 });

@@ -23,7 +23,9 @@ export async function mark({ file, start, end }, right) {
     await open(name);
   }
   // Spans shift as a detector learns. To take back a mark, the server must be given the very span.
-  const opposite = lesson.saved?.marks.findLast((old) => old.right !== right && isSameMoment(old, { file, start, end }));
+  const opposite = lesson.saved?.marks.findLast(
+    (old) => old.right !== right && isSameMoment(old, { file, start, end }),
+  );
   const made = { file, start, end, ...opposite, right };
   lesson.unsent = [...lesson.unsent.filter((other) => !isSameMoment(other, made)), made];
   show();
@@ -33,8 +35,16 @@ export async function mark({ file, start, end }, right) {
 
 async function askName() {
   const dialog = $("name-detector");
-  $("detector").value = searchedDetector() ?? (/^[\p{L}\p{N} ]+$/u.test(state.q) ? state.q.trim().replace(/ +/g, "-").slice(0, 60) : "");
-  get("detectors").then((known) => fill($("detectors"), known.map(({ name }) => h("option", { value: name }))), report);
+  $("detector").value =
+    searchedDetector() ?? (/^[\p{L}\p{N} ]+$/u.test(state.q) ? state.q.trim().replace(/ +/g, "-").slice(0, 60) : "");
+  get("detectors").then(
+    (known) =>
+      fill(
+        $("detectors"),
+        known.map(({ name }) => h("option", { value: name })),
+      ),
+    report,
+  );
   dialog.returnValue = "";
   dialog.showModal();
   $("detector").select();
@@ -53,7 +63,8 @@ async function open(name) {
 
 async function send(taught) {
   // A detector can't be made from counter-examples alone, so those wait for the first example.
-  if (taught.sending.length || !taught.unsent.length || !(taught.saved || taught.unsent.some((made) => made.right))) return;
+  if (taught.sending.length || !taught.unsent.length || !(taught.saved || taught.unsent.some((made) => made.right)))
+    return;
   [taught.sending, taught.unsent] = [taught.unsent, []];
   show();
   try {
@@ -99,7 +110,12 @@ function show() {
   fill(
     $("lesson"),
     h("b", {}, "Teaching ", h("bdi", {}, name)),
-    saved && h("span", {}, `${plural(saved.examples, "example")} and ${plural(saved.counter_examples, "counter-example")} saved`),
+    saved &&
+      h(
+        "span",
+        {},
+        `${plural(saved.examples, "example")} and ${plural(saved.counter_examples, "counter-example")} saved`,
+      ),
     h("span.hint", { title: hint }, hint || [h("kbd", {}, "Y"), " right ", h("kbd", {}, "N"), " wrong"]),
   );
 }

@@ -22,13 +22,15 @@ export function drawWaveforms(rows) {
     const pen = sharp(canvas, box);
     const count = Math.floor(canvas.width / step);
     const [from, to] = hit.shown;
+    let painting;
     for (let index = 0; index < count; index++) {
       const first = Math.floor((index * peaks.length) / count);
       const stop = Math.max(first + 1, Math.floor(((index + 1) * peaks.length) / count));
       const peak = (Math.max(...peaks.subarray(first, stop)) / 255) ** 0.8;
       const height = Math.max(bar / 2, Math.round(peak * canvas.height * 0.86));
       const seconds = from + ((index + 0.5) / count) * (to - from);
-      pen.fillStyle = hit.start <= seconds && seconds <= hit.end ? inside : outside;
+      const paint = hit.start <= seconds && seconds <= hit.end ? inside : outside;
+      if (paint !== painting) pen.fillStyle = painting = paint;
       pen.fillRect(Math.round((index * canvas.width) / count), Math.round((canvas.height - height) / 2), bar, height);
     }
   }

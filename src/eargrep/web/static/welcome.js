@@ -32,7 +32,13 @@ async function load() {
   fill(
     $("starts"),
     h("p", {}, h("span", {}, "Try"), tries.map(start)),
-    detectors.length > 0 && h("p", {}, h("span", {}, "Your detectors"), detectors.map(({ name }) => start(term("event", name)))),
+    detectors.length > 0 &&
+      h(
+        "p",
+        {},
+        h("span", {}, "Your detectors"),
+        detectors.map(({ name }) => start(term("event", name))),
+      ),
   );
   drawMap();
 }
@@ -57,7 +63,10 @@ function drawMap() {
   // Each category's own best cell first, so that no row is left empty.
   const worth = (column) => fullest(column) + 1e9 * counts.some((row) => row.indexOf(Math.max(...row)) === column);
   const used = [...map.onomatopoeias.keys()].filter(fullest);
-  const columns = used.sort((a, b) => worth(b) - worth(a)).slice(0, room).sort((a, b) => a - b);
+  const columns = used
+    .sort((a, b) => worth(b) - worth(a))
+    .slice(0, room)
+    .sort((a, b) => a - b);
   const most = Math.max(...columns.map(fullest));
   const cell = (category, sound, count) => {
     const heat = Math.log1p(count) / Math.log1p(most + 1);
@@ -68,13 +77,20 @@ function drawMap() {
   };
   fill(
     table,
-    h("tr", {}, h("td"), columns.map((column) => h("th", { scope: "col" }, h("span", {}, map.onomatopoeias[column])))),
+    h(
+      "tr",
+      {},
+      h("td"),
+      columns.map((column) => h("th", { scope: "col" }, h("span", {}, map.onomatopoeias[column]))),
+    ),
     counts.map((row, index) =>
       h(
         "tr",
         {},
         h("th", { scope: "row" }, map.categories[index]),
-        columns.map((column) => h("td", {}, row[column] > 0 && cell(map.categories[index], map.onomatopoeias[column], row[column]))),
+        columns.map((column) =>
+          h("td", {}, row[column] > 0 && cell(map.categories[index], map.onomatopoeias[column], row[column])),
+        ),
       ),
     ),
   );
