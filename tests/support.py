@@ -1,8 +1,10 @@
 """Audio and commands that many tests share."""
 
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import av
@@ -62,3 +64,17 @@ def run(*arguments, library=None, cwd=None):
 
 def names(hits):
     return [Path(hit.path).name for hit in hits]
+
+
+def contents(folder):
+    """What a library holds, without its row ids, which depend on the order in which workers finish."""
+    tables = {
+        "files": "SELECT path, size, problem, text, vector, folders, tags FROM files"
+        " LEFT JOIN meanings ON meanings.id = meaning LEFT JOIN details ON file = files.id",
+        "audio": "SELECT path, recordings.duration, part, levels, cells, wavelets, frames, spans, acoustics, vectors"
+        " FROM files JOIN recordings ON recordings.id = files.recording AND sequence"
+        " JOIN parts ON parts.recording = recordings.id JOIN windows USING (part)"
+        " WHERE windows.recording = recordings.id",
+    }
+    with closing(sqlite3.connect(Path(folder, "library.sqlite"))) as connection:
+        return {name: sorted(connection.execute(sql)) for name, sql in tables.items()}

@@ -9,7 +9,7 @@ import scipy.linalg
 import torch
 from torch.nn import functional
 
-from eargrep.layer.text import PHRASES
+from eargrep.layer.phrases import PHRASES
 from eargrep.layer.vocabulary import vocabulary
 from eargrep.models.reduction import WEIGHTS, Reduction
 from eargrep.sound.builtin import fingerprint, pool
@@ -51,7 +51,7 @@ class Table:
         )
 
 
-def fit(table: Table, path: Path, seed: int, members: int = 3, steps: int = 2000) -> None:
+def fit(table: Table, path: Path, seed: int, members: int = 3, steps: int = 1800) -> None:
     with np.load(WEIGHTS / "reduction.npz") as arrays:
         deviations = arrays["cell_deviations"]
     # Stored cells are whitened; here the strong axes get some of their weight back.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eargrep.layer.text import PHRASES
+from eargrep.layer.phrases import PHRASES
 from eargrep.layer.vocabulary import vocabulary
 from eargrep.models.text_encoder import text_encoder
 from eargrep.vectors import pack, unit

@@ -1,6 +1,7 @@
 """Examples as users name them: a file, a folder, `FILE@1.5-3.2` or `FILE@41:07-41:09`."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from eargrep.errors import InputError
@@ -32,3 +33,6 @@ class Example:
 
     def __str__(self) -> str:
         return f"{self.path}@{self.span}" if self.span else self.path
+
+
+ExampleReader = Callable[[str], Example]

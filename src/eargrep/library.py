@@ -13,6 +13,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
 from eargrep.errors import InputError
+from eargrep.examples import Example, ExampleReader
 from eargrep.hits import Hit, Hits
 from eargrep.paths import PathLike, absolute, absolute_all
 from eargrep.progress import Progress
@@ -22,7 +23,7 @@ from eargrep.store.view import View
 if TYPE_CHECKING:
     from eargrep.events.detectors import Detectors, TeachReport
     from eargrep.indexing.report import IndexReport
-    from eargrep.layer.learning import LearnReport
+    from eargrep.learning.report import LearnReport
     from eargrep.media import Media
     from eargrep.reports.describe import Description
     from eargrep.reports.explain import Explanation
@@ -92,10 +93,12 @@ class Library:
         *,
         limit: int | None = DEFAULT_LIMIT,
         min_score: float | None = None,
+        example: ExampleReader = Example.parse,
     ) -> Hits:
         """Hits among what is indexed, or among what is indexed under `paths`, best first.
 
         `limit=None` gives every hit. `min_score=None` is the default threshold, and 0 ranks everything.
+        `example` reads the value of `like:`: replace it to keep an untrusted query from naming any file.
         """
         from eargrep.search import engine, parser
 
@@ -103,7 +106,7 @@ class Library:
             raise InputError(f"the limit must be at least 1, not {limit}")
         if min_score is not None and not 0 <= min_score <= 1:
             raise InputError(f"the lowest score must be from 0 to 1, not {min_score}")
-        parsed = parser.parse(query)
+        parsed = parser.parse(query, example)
         with self._reading() as view:
             roots = None if paths is None else absolute_all(paths)
             return engine.search(view, parsed, roots, limit, min_score, self._progress)
@@ -130,12 +133,12 @@ class Library:
         with self._reading() as view:
             return describe(view, path, self._progress)
 
-    def explain(self, query: str) -> "Explanation":
+    def explain(self, query: str, *, example: ExampleReader = Example.parse) -> "Explanation":
         """How a query is parsed, and where it lands on the layer."""
         from eargrep.reports.explain import explain
 
         with self._reading() as view:
-            return explain(view, query)
+            return explain(view, query, example)
 
     def status(self) -> "Status":
         from eargrep.reports.status import status
@@ -170,7 +173,7 @@ class Library:
 
     def learn(self, catalogue: PathLike, *, method: str | None = None) -> "LearnReport":
         """Fit the layer to the categories and onomatopoeias of a catalogue."""
-        from eargrep.layer.learning import learn
+        from eargrep.learning.learn import learn
 
         return learn(self._db, Path(absolute(catalogue)), method, self._progress)
 

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 import av
 import numpy as np
@@ -71,15 +71,16 @@ class _Run:
 class Decoder:
     """An open file. Damaged or missing stretches come out as silence, so later times stay right."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, dtype: type[np.floating] = np.float32) -> None:
         self.source = source
+        self._dtype = dtype
         self._container = open_container(source.path)
         try:
             self._stream = self._choose_stream()
         except AudioError:
             self._container.close()
             raise
-        codec = self._stream.codec_context
+        codec = self.codec = self._stream.codec_context
         self.rate: int = codec.sample_rate
         self.channels: int = codec.channels
         self._tick = float(self._stream.time_base or 1 / self.rate)
@@ -146,7 +147,7 @@ class Decoder:
             yield downmix(np.concatenate(held, axis=1))
 
     def blocks(self, span: Segment = ALL_TIME) -> Iterator[np.ndarray]:
-        """The span as float32 [channels, samples] blocks, without holes. Use it once per decoder."""
+        """The span as [channels, samples] blocks, without holes. Use it once per decoder."""
         cursor = round(span.start * self.rate)
         stop = round(span.end * self.rate) if math.isfinite(span.end) else 1 << 62
         block_length = _BLOCK_VALUES // self.channels
@@ -155,7 +156,7 @@ class Decoder:
             decoded = True
             while cursor < min(run.position, stop):
                 length = min(block_length, min(run.position, stop) - cursor)
-                yield np.zeros((self.channels, length), np.float32)
+                yield np.zeros((self.channels, length), self._dtype)
                 cursor += length
             if cursor < min(run.position + run.length, stop):
                 samples = np.concatenate(run.pieces, axis=1)[:, cursor - run.position : stop - run.position]
@@ -206,7 +207,7 @@ class Decoder:
         if not kind.is_planar:
             values = values.reshape(-1, channels).T
         scale = _FULL_SCALE[kind.name.removesuffix("p")]
-        samples: np.ndarray = np.multiply(values, 1 / scale, dtype=np.float32, order="C", casting="unsafe")
+        samples: np.ndarray = np.multiply(values, 1 / scale, dtype=self._dtype, order="C", casting="unsafe")
         if kind.bytes == 1:
             samples -= 1
         if channels != self.channels:
@@ -223,7 +224,7 @@ class Decoder:
             except av.FFmpegError as error:
                 self._failure = f"its audio can't be decoded ({error.strerror})"
 
-    def _packets(self, start: float) -> Iterator[av.Packet]:
+    def _packets(self, start: float) -> Iterator["av.Packet[Any]"]:
         target = start - _WARM_UP + self._origin
         if self._counted:
             return self._counted_packets(target)
@@ -236,7 +237,7 @@ class Decoder:
                 self._stream = self._choose_stream()
         return self._demux()
 
-    def _counted_packets(self, target: float) -> Iterator[av.Packet]:
+    def _counted_packets(self, target: float) -> Iterator["av.Packet[Any]"]:
         points = self.source.seek_points
         clock = 0
         if reached := bisect.bisect(points, (target / self._tick,)):
@@ -244,17 +245,21 @@ class Decoder:
             self._container.seek(offset, stream=self._stream, unsupported_byte_offset=True)
         largest_packet = 1024 * max(2, self.channels)
         ticks_per_byte = 8 / (self._stream.bit_rate or self._container.bit_rate or 128_000) / self._tick
+        doubtful = 0
         for packet in self._demux():
             packet.pts = packet.dts = clock
-            # Damage is swallowed into one outsize packet: its bytes tell how long it lasted.
+            # Damage is swallowed into outsize packets, with scraps between: its bytes tell how long it lasted.
             if packet.size > largest_packet and not bytes(packet).startswith(_TAG_MARKS):
+                doubtful = 4
+            if doubtful:
+                doubtful -= 1
                 clock += round(packet.size * ticks_per_byte)
                 continue
             clock += packet.duration or 0
             if clock * self._tick >= target:
                 yield packet
 
-    def _demux(self) -> Iterator[av.Packet]:
+    def _demux(self) -> Iterator["av.Packet[Any]"]:
         for _attempt in range(100):
             try:
                 yield from (packet for packet in self._container.demux(self._stream) if packet.size)

@@ -1,5 +1,6 @@
 """`eargrep index` and `eargrep forget`."""
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -27,7 +28,7 @@ def index(library: "Library", as_json: bool, paths: tuple[str, ...], watch: bool
         else:
             list_skipped(report)
             show(summary(report))
-        click.get_text_stream("stdout").flush()
+        sys.stdout.flush()
 
 
 @click.command()

@@ -4,8 +4,6 @@ import hashlib
 import os
 from dataclasses import dataclass
 
-import numpy as np
-
 from eargrep.audio import decode
 from eargrep.audio.metadata import Metadata, read_metadata
 from eargrep.audio.source import Source
@@ -13,7 +11,6 @@ from eargrep.errors import AudioError
 from eargrep.features import PARTS, Features, Windows
 from eargrep.layer.acoustics import measure_windows
 from eargrep.models.listening import extract
-from eargrep.models.text_encoder import text_encoder
 from eargrep.sound import model as sound_models
 from eargrep.store.files import Stamp
 from eargrep.vectors import pack
@@ -67,10 +64,6 @@ def analyse(source: Source, stamp: Stamp, part: int, sound_model: str, stored: F
         return None
     windows = Windows(spans, pack(vectors), measure_windows(features, spans))
     return Analysis(None if stored else features, windows, is_last=features.duration < PARTS.step - 1e-6)
-
-
-def embed_texts(model: str, texts: list[str]) -> np.ndarray:
-    return pack(text_encoder(model).embed_all(texts))
 
 
 def ensure_unchanged(path: str, stamp: Stamp) -> None:

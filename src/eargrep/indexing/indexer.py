@@ -12,7 +12,7 @@ from eargrep.indexing.report import IndexReport
 from eargrep.indexing.scan import Scan, scan
 from eargrep.paths import PathLike, absolute, is_under
 from eargrep.progress import Progress
-from eargrep.store import files, recordings
+from eargrep.store import files, passages, recordings
 from eargrep.store.database import Database
 from eargrep.store.files import Stamp
 from eargrep.store.view import View
@@ -92,6 +92,7 @@ def forget(db: Database, roots: list[str], progress: Progress) -> int:
             recordings.delete_orphans(db, days=0)
         if leaving:
             View(db).tidy()
+            passages.tidy(db, thoroughly=True)
     return sum(file.problem != "" for file in leaving.values())
 
 
@@ -108,6 +109,7 @@ def _update(
     from eargrep.indexing.setup import choose_models, prepare_models
     from eargrep.indexing.sound_pass import SoundPass
     from eargrep.indexing.workers import Workers
+    from eargrep.learning.following import follow
     from eargrep.speech import transcription
 
     wanted = set(roots)
@@ -155,6 +157,7 @@ def _update(
             from eargrep.indexing.cataloguing import attach
 
             attach(db, rows, catalogue, progress)
+        follow(db, workers, progress)
         if fresh or gone or rows:
             with db.writing():
                 files.delete_unused_meanings(db)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from eargrep.audio.source import Source
-from eargrep.errors import AudioError, ModelError
+from eargrep.errors import AudioError
 from eargrep.features import PARTS
 from eargrep.indexing.analyse import Analysis, Inspection, analyse, inspect
 from eargrep.indexing.report import IndexReport
 from eargrep.indexing.scan import MEDIA_SUFFIXES, suffix
-from eargrep.indexing.workers import Task, WorkerCrashError, Workers
+from eargrep.indexing.workers import Task, Workers, failure_cause
 from eargrep.paths import lineage
 from eargrep.progress import Progress
 from eargrep.store import files, recordings
@@ -91,10 +91,10 @@ class SoundPass:
     def _unreadable(self, path: str, stamp: Stamp, error: BaseException) -> None:
         self._progress.advance(stamp.size)
         if files.by_path(self._db, path):  # What is known of it stays, until it can be read again.
-            self._report.skipped.append((path, _cause(error)))
+            self._report.skipped.append((path, failure_cause(error)))
             return
         with self._db.writing():
-            files.save(self._db, path, Stamp(stamp.size, RETRY), None, self._listed(path, _cause(error)))
+            files.save(self._db, path, Stamp(stamp.size, RETRY), None, self._listed(path, failure_cause(error)))
 
     def _start(self, recording: int, path: str, stamp: Stamp) -> Iterator[Task]:
         db = self._db
@@ -146,7 +146,7 @@ class SoundPass:
         del self._jobs[job.recording]
 
     def _failed(self, job: _Job, error: BaseException) -> None:
-        cause = _cause(error)
+        cause = failure_cause(error)
         if job.abandoned:
             return
         job.abandoned = True
@@ -169,12 +169,3 @@ def _has_left(twin: File, new_path: str) -> bool:
     """Whether the file at `new_path` is this one, moved."""
     same_name = os.path.basename(twin.path) == os.path.basename(new_path)
     return (same_name or not twin.offline) and not os.path.lexists(twin.path)
-
-
-def _cause(error: BaseException) -> str:
-    """Why a file failed. A model that fails would fail every file, so that ends the run."""
-    if isinstance(error, ModelError) or not isinstance(error, Exception):
-        raise error
-    if isinstance(error, OSError):
-        return f"it can't be read ({error.strerror})"
-    return str(error) if isinstance(error, AudioError | WorkerCrashError) else f"analysing it failed ({error!r})"

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from types import TracebackType
 from typing import Any, Self
 
-from eargrep.errors import InputError
+from eargrep.errors import AudioError, InputError, ModelError
 from eargrep.progress import Progress
 
 MAX_LOCAL_WORKERS = 8
@@ -136,6 +136,15 @@ class Workers:
             executor.shutdown(kill_workers=True)  # type: ignore[call-arg]
 
 
+def failure_cause(error: BaseException) -> str:
+    """Why a file failed. A model that fails would fail every file, so that ends the run."""
+    if isinstance(error, ModelError) or not isinstance(error, Exception):
+        raise error
+    if isinstance(error, OSError):
+        return f"it can't be read ({error.strerror})"
+    return str(error) if isinstance(error, AudioError | WorkerCrashError) else f"analysing it failed ({error!r})"
+
+
 def _settle(task: Task, future: Future[Any]) -> None:
     error = future.exception()
     if error is None:
@@ -156,13 +165,17 @@ def _connect(address: str) -> Any:
     except ImportError as error:
         raise InputError("--cluster needs Dask: install eargrep with its `cluster` extra") from error
     try:
-        return Client(address, timeout=10, set_as_default=False)
+        return Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(f"can't reach a Dask scheduler at {address}: {error}") from error
 
 
 def _begin_work(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+
+    from loky import process_executor
+
+    process_executor._MAX_MEMORY_LEAK_SIZE = 1 << 40  # It would take a model being loaded for a leak.
 
     def leave_with_parent() -> None:
         while os.getppid() == parent:

@@ -8,6 +8,8 @@ from eargrep.layer.acoustics import MEASURES
 from eargrep.layer.vocabulary import Impression, vocabulary
 from eargrep.vectors import softmax, unit
 
+HEARD_SHARE = 0.13
+"""A window is a hit when this much of its weight on the layer falls on the query's labels."""
 TOP_LABELS = 6
 Labels = tuple[np.ndarray, np.ndarray]
 """A sound model's matrix and bias."""
@@ -43,13 +45,26 @@ def rough_share(windows: Mapping[str, np.ndarray], relevance: np.ndarray) -> np.
     return np.asarray(np.bincount(relevant // TOP_LABELS, parts / 255**2, len(weights)), np.float32)
 
 
+def shares_on(windows: Mapping[str, np.ndarray], rows: np.ndarray, chosen: np.ndarray, labels: Labels) -> np.ndarray:
+    """[rows, chosen labels] of `probabilities`, without working out the other labels."""
+    matrix, bias = labels
+    logits = windows["vector"][rows].astype(np.float32) @ matrix[chosen].T * windows["scale"][rows, None]
+    return np.asarray(np.exp(logits + bias[chosen] - windows["normaliser"][rows, None]))
+
+
 def exact_share(
     windows: Mapping[str, np.ndarray], rows: np.ndarray, relevance: np.ndarray, labels: Labels
 ) -> np.ndarray:
-    matrix, bias = labels
     relevant = np.flatnonzero(relevance)
-    logits = windows["vector"][rows].astype(np.float32) @ matrix[relevant].T * windows["scale"][rows, None]
-    return np.asarray(np.exp(logits + bias[relevant] - windows["normaliser"][rows, None]) @ relevance[relevant])
+    return np.asarray(shares_on(windows, rows, relevant, labels) @ relevance[relevant])
+
+
+def with_direct(share: np.ndarray, logits: np.ndarray) -> np.ndarray:
+    """Averaged with the share that the query wins as one more label; `logits` are less the normaliser.
+
+    That share is doubled, since the vocabulary may hold the query's twin.
+    """
+    return np.asarray((share + 2 / (1 + np.exp(-np.clip(logits, -60, 0)))) / 2)
 
 
 def feels(impression: Impression, acoustics: np.ndarray, source_share: np.ndarray) -> np.ndarray:

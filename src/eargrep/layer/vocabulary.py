@@ -22,6 +22,8 @@ class SemanticLabel:
     descriptions: tuple[str, ...]
     onomatopoeias: tuple[str, ...]
     impressions: tuple[str, ...]
+    imitations: tuple[str, ...]
+    """How people spell it out."""
 
     @property
     def phrases(self) -> tuple[str, ...]:
@@ -52,10 +54,7 @@ class Vocabulary:
     """The three axes, and the links that let them inform each other."""
 
     def __init__(self) -> None:
-        self.semantic = [
-            SemanticLabel(name, category, ucs, _list(words), _list(descriptions), _list(sounds), _list(feels))
-            for name, category, ucs, words, descriptions, sounds, feels in _rows("semantic")
-        ]
+        self.semantic = [SemanticLabel(row[0], row[1], row[2], *map(_list, row[3:])) for row in _rows("semantic")]
         self.onomatopoeias = [Onomatopoeia(row[0], _list(row[1]), _list(row[2])) for row in _rows("onomatopoeia")]
         self.impressions = [
             Impression(row[0], _list(row[1]), _list(row[2]), float(row[3])) for row in _rows("impression")

@@ -1,5 +1,6 @@
 """Runs ONNX graphs."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,11 @@ class Network:
     def __init__(self, path: Path, *, optimise: bool = False) -> None:
         import onnxruntime
 
-        onnxruntime.disable_telemetry_events()
+        _set_up_runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        options.add_session_config_entry("session.use_env_allocators", "1")
+        options.enable_mem_pattern = False
         options.log_severity_level = 3
         if not optimise:  # Our own graphs are built from fused operators already.
             options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
@@ -35,3 +38,14 @@ class Network:
 
     def __call__(self, outputs: list[str] | None = None, **inputs: Any) -> list[np.ndarray]:
         return list(self._session.run(outputs, inputs))
+
+
+@cache
+def _set_up_runtime() -> None:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    # One arena for all graphs: with one each, a worker holds over 100 MB more.
+    arena = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR
+    memory = onnxruntime.OrtMemoryInfo("Cpu", arena, 0, onnxruntime.OrtMemType.DEFAULT)
+    onnxruntime.create_and_register_allocator(memory, None)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from eargrep.examples import ExampleReader
 from eargrep.layer.text import place
 from eargrep.layer.vocabulary import vocabulary
 from eargrep.search.labels import impressions_named, relevance_of
-from eargrep.search.learned import learned_for_text, learned_names
+from eargrep.search.learned import learned_for_text, learned_label, learned_names
 from eargrep.search.names import score_names
 from eargrep.search.parser import parse
 from eargrep.search.query import Label, Term, Words, clauses
@@ -44,8 +45,8 @@ class Explanation:
     terms: list[Landing]
 
 
-def explain(view: View, text: str) -> Explanation:
-    query = parse(text)
+def explain(view: View, text: str, example: ExampleReader) -> Explanation:
+    query = parse(text, example)
     terms = [
         _land(view, term, excluded)
         for clause in clauses(query)
@@ -73,13 +74,12 @@ def _land(view: View, term: Term, excluded: bool) -> Landing:
         learned = learned_for_text(view, placement.text)
         taught_by = len(teachers(view, placement, score_names(view, term, placement)))
     elif isinstance(term, Label):
-        own = learned_names(view.db, term.axis)
-        if term.name.casefold() in map(str.casefold, own):
-            learned = {term.name: 1.0}
+        if own := learned_label(view.db, term):
+            learned, relevance = {own.name: 1.0}, own.relevance
         elif term.axis == "feel":
             felt = impressions_named(term.name)
         else:
-            relevance = relevance_of(term, own)
+            relevance = relevance_of(term, learned_names(view.db, term.axis))
             relevance = relevance / relevance.max()
 
     # What the semantic labels suggest on the other two axes, beside what was said outright.

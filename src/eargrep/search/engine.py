@@ -1,5 +1,6 @@
 """Runs a query: gathers each term's evidence, fuses it, and turns the matches into hits."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
@@ -24,7 +25,9 @@ def search(
     allowed = filters.within(view, roots)
     for clause in clauses(query):  # Both sides of THEN are in one file, so each side's filters bind both.
         allowed = allowed & filters.passing(view, clause)
-    context = Context(view, allowed, THRESHOLD if min_score is None else min_score, limit, progress, [])
+    context = Context(
+        view, allowed, THRESHOLD if min_score is None else min_score, limit, progress, [], min_score is None
+    )
     matches = list(islice(_matches(context, query), None if limit is None else limit + 1))
     waiting = "SELECT count(*) FROM recordings WHERE sequence IS NULL AND orphaned_at IS NULL"
     if unheard := view.db.value(waiting):
@@ -36,11 +39,11 @@ def search(
 def _matches(context: Context, query: Query) -> Iterable[Match]:
     if isinstance(query, Clause):
         # With several terms, the best evidence for one needn't be among the best for all.
-        each = context if len(query.terms) == 1 and not query.excluded else replace(context, limit=None)
+        each = context if len(query.terms) == 1 and not query.excluded else replace(context, limit=None, cautious=False)
         wanted = [_evidence(each, term) for term in query.terms]
         unwanted = [_evidence(replace(each, floor=THRESHOLD), term, excluding=True) for term in query.excluded]
         return Ranking(context, wanted, unwanted)
-    context = replace(context, limit=None)
+    context = replace(context, limit=None, cautious=False)
     firsts = list(_matches(context, query.first))
     with_first = np.zeros_like(context.allowed)
     with_first[[match.file for match in firsts]] = True
@@ -76,7 +79,7 @@ def _hit(view: View, match: Match) -> Hit:
     span = match.refine() if match.refine else match.span or whole
     if duration:
         span = span.within(whole)
-    start, end = round(span.start, 3), min(round(span.end, 3), duration or span.end)
+    start, end = (math.floor(time * 1000 + 1e-3) / 1000 for time in (span.start, span.end))
     return Hit(
         file.path, start, end, round(min(match.score, 1.0), 6), match.reasons, file.id, bool(file.offline), match.band
     )

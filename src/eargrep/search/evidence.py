@@ -28,6 +28,8 @@ class Context:
     progress: Progress
     notes: list[str]
     """Add what the searcher should be told."""
+    cautious: bool = False
+    """The searcher set no threshold, and this term alone decides: it should say no when in doubt."""
 
     @cached_property
     def allowed_recordings(self) -> np.ndarray:

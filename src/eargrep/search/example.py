@@ -4,22 +4,23 @@ import os
 
 import numpy as np
 
-from eargrep.audio import decode
 from eargrep.errors import AudioError, InputError
 from eargrep.examples import Example
 from eargrep.features import Features, cell_weights
 from eargrep.hits import Reason
-from eargrep.models.listening import extract
+from eargrep.layer.audio import probabilities, shares_on
 from eargrep.search.evidence import Context, Evidence, WindowScores
 from eargrep.sound.builtin import builtin
 from eargrep.store import files, recordings
 from eargrep.store.view import View
 from eargrep.timeline import ALL_TIME, Segment
-from eargrep.vectors import cosines, unit
+from eargrep.vectors import best, cosines, unit
 
 MAX_EXAMPLE_SECONDS = 600
 """For audio that has to be analysed on the spot. An indexed file can be of any length."""
 MAX_EXAMPLE_FILES = 100
+_COMPARED_WINDOWS = 4096
+_COMPARED_LABELS = 96
 
 
 def example_evidence(context: Context, example: Example) -> Evidence:
@@ -32,8 +33,27 @@ def example_evidence(context: Context, example: Example) -> Evidence:
     def by_second(features: Features) -> np.ndarray:
         return np.asarray(np.maximum(builtin().embed_seconds(features) @ fine, 0.01) ** 3)
 
-    scores = np.interp(cosines(view.windows, direction), [-1, 0, 1], [0, 0.05, 1]).astype(np.float32)
+    scores = _similarity(context, direction)
     return Evidence(WindowScores(scores, lambda _row: reason, by_second if fine.any() else None))
+
+
+def _similarity(context: Context, direction: np.ndarray) -> np.ndarray:
+    """From 0 to 1: half by the vectors' cosine, and half by how far the two agree on the layer."""
+    windows, labels = context.view.windows, context.view.sound_model.labels
+    closeness = cosines(windows, direction)
+    if not context.allowed_recordings[1:].all():
+        closeness[~context.allowed_recordings[windows["recording"]]] = -1
+    rows = np.sort(best(closeness, _COMPARED_WINDOWS))
+    shares = probabilities(direction, labels)
+    strongest = best(shares, _COMPARED_LABELS)
+    agreement = (
+        np.sqrt(shares_on(windows, rows, strongest, labels))
+        @ np.sqrt(shares[strongest])
+        / shares[strongest].sum() ** 0.5
+    )
+    scores = np.float32(0.04) + np.float32(0.04) * closeness + np.float32(0.46) * np.maximum(closeness, 0)
+    scores[rows] += 0.46 * np.minimum(agreement / shares[strongest].sum() ** 0.5, 1)
+    return np.asarray(np.clip(scores, 0, 1) ** np.float32(1.2))
 
 
 def _files_in(example: Example) -> list[Example]:
@@ -58,6 +78,9 @@ def _directions(view: View, example: Example) -> tuple[np.ndarray, np.ndarray]:
         if chosen.any():
             direction = unit(unit(view.windows["vector"][rows][chosen]).mean(axis=0))
             return direction, direction if view.sound_model is builtin() else np.zeros(builtin().size)
+
+    from eargrep.audio import decode
+    from eargrep.models.listening import extract
 
     if not os.path.isfile(example.path):
         raise InputError(f"no such file: {example.path}")

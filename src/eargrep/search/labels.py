@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from eargrep.errors import InputError
-from eargrep.layer.text import place
+from eargrep.layer.text import BROAD, place
 from eargrep.layer.vocabulary import GENRE_CATEGORY, vocabulary
 from eargrep.search.evidence import Context, Evidence
 from eargrep.search.learned import learned_evidence, learned_names
@@ -15,9 +15,6 @@ from eargrep.search.query import Label, Words
 from eargrep.search.self_teaching import lesson_from_names
 from eargrep.search.sound import label_share, score_impressions, scores_by_labels
 from eargrep.text.words import stems, words
-
-_BROAD = 0.45
-"""Many labels together gather weight by chance, so a whole category's share counts for less."""
 
 
 def label_evidence(context: Context, label: Label) -> Evidence:
@@ -69,7 +66,7 @@ def relevance_of(label: Label, learned: Iterable[str] = ()) -> np.ndarray:
 
     for name, members in known.categories.items():
         if wanted == "".join(stems(name)):
-            return members * _BROAD
+            return np.asarray(members * BROAD)
     # A single label, a UCS code, or the capitals that begin several codes.
     code = "".join(words(label.name))
     single = [wanted == "".join(stems(entry.name)) or code == entry.ucs.lower() for entry in known.semantic]
@@ -77,7 +74,7 @@ def relevance_of(label: Label, learned: Iterable[str] = ()) -> np.ndarray:
         return np.array(single, np.float32)
     family = [len(code) > 2 and entry.ucs.lower().startswith(code) for entry in known.semantic]
     if any(family):
-        return np.array(family, np.float32) * _BROAD
+        return np.array(family, np.float32) * BROAD
     raise _unknown(label, [*learned, *known.categories])
 
 

@@ -5,38 +5,43 @@ import os
 import numpy as np
 
 from eargrep.hits import Reason
+from eargrep.layer.lexicon import lexicon
+from eargrep.layer.phrases import phrases
 from eargrep.layer.text import Placement
+from eargrep.models.text_encoder import DEFAULT_TEXT_MODEL
 from eargrep.search.evidence import FileScores, Moment
 from eargrep.search.query import Words
-from eargrep.store import files
+from eargrep.store import files, settings
 from eargrep.store.view import View
 from eargrep.text.names import name_text
 from eargrep.text.words import content_words, stem_all, stems
 from eargrep.timeline import Segment
-from eargrep.vectors import cosines
+from eargrep.vectors import best, cosines, softmax
 
 _FOLDER_WEIGHT = 0.8
 _MAX_WORDS = 40
+_COMPARED_MEANINGS = 400
 _MARKER_SCORE = 0.97
 _POINT_SECONDS = 1.0
 _DETAIL_CHARACTERS = 120
 
 
 def score_names(view: View, term: Words, placement: Placement) -> FileScores:
-    wanted = _stems(term.text)
-    covered, literal = _coverage(view, wanted)
+    wanted, text = _stems(term.text), term.text
+    covered, in_name, literal = _coverage(view, wanted)
     if (corrected := _stems(placement.text)) != wanted and not literal.any():
-        wanted, text = corrected, placement.text
-        covered = np.maximum(covered, 0.9 * _coverage(view, corrected)[0])
-    else:
-        text = term.text
-    likeness = _likeness(view, text)
+        wanted = corrected
+        if settings.text_model(view.db) == DEFAULT_TEXT_MODEL:  # To another, it may be no typo but German.
+            text = placement.text
+        covered, in_name, _ = _coverage(view, corrected)
+        covered *= np.float32(0.9)
+    likeness = _likeness(view, text, placement, covered)
 
     # All the words are enough to beat any sound; meaning alone can make a hit, but not a sure one.
-    blend = 0.35 * covered + 0.65 * likeness
-    scores = np.interp(blend, [0, 0.2, 0.46, 0.6, 1], [0, 0.1, 0.5, 0.75, 0.9]).astype(np.float32)
+    blend = 0.68 * likeness + 0.24 * covered + 0.08 * in_name
+    scores = np.interp(blend, [0, 0.25, 0.43, 0.6, 1], [0, 0.15, 0.5, 0.75, 0.9]).astype(np.float32)
     whole = np.flatnonzero(covered >= _FOLDER_WEIGHT - 1e-3)
-    scores[whole] = np.maximum(scores[whole], covered[whole] * (0.9 + 0.1 * likeness[whole]))
+    scores[whole] = np.maximum(scores[whole], covered[whole] * (0.9 + 0.1 * blend[whole]))
     for phrase in term.phrases:
         has_phrase = _holding(view, _phrase(phrase))
         scores *= has_phrase
@@ -80,26 +85,50 @@ def _holding(view: View, text: str, columns: str = "") -> np.ndarray:
     return found
 
 
-def _coverage(view: View, wanted: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """By file id: the share of the words that it has, rare ones counting more, and whether it has them all."""
-    total, covered, literal = 0.0, np.zeros(len(view.exists), np.float32), view.exists & bool(wanted)
-    count = np.count_nonzero(view.exists)
+def _coverage(view: View, wanted: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """By file id: the share of the words that it has, the share in its name, and whether it has them all."""
+    covered, in_name = np.zeros((2, len(view.exists)), np.float32)
+    total, literal, count = 0.0, view.exists & bool(wanted), np.count_nonzero(view.exists)
     for stem in wanted:
-        own, by_folder = _holding(view, stem, "{name tags}: "), _holding(view, stem, "folders: ")
-        # The added files steady the weights of a small library.
-        weight = float(np.log((count + 100) / (np.count_nonzero(own | by_folder) + 2)))
-        covered += np.maximum(own * np.float32(weight), by_folder * np.float32(weight * _FOLDER_WEIGHT))
-        total += weight
-        literal &= own | by_folder
-    return covered / np.float32(total or 1), literal
+        name, tags, folder = (_holding(view, stem, f"{column}: ") for column in ("name", "tags", "folders"))
+        anywhere = name | tags | folder
+        # Rare words count more, and so do words for sounds. The added files steady a small library.
+        weight = np.float32(
+            np.log((count + 100) / (np.count_nonzero(anywhere) + 2)) * (1 if stem in lexicon().stems else 0.4)
+        )
+        covered += np.maximum((name | tags) * weight, folder * (weight * _FOLDER_WEIGHT))
+        in_name += name * weight
+        total += float(weight)
+        literal &= anywhere
+    return covered / np.float32(total or 1), in_name / np.float32(total or 1), literal
 
 
-def _likeness(view: View, text: str) -> np.ndarray:
-    """By file id: how close its name and tags are in meaning, as a cosine."""
+def _likeness(view: View, text: str, placement: Placement, covered: np.ndarray) -> np.ndarray:
+    """By file id, from 0 to 1: how close its name and tags are in meaning."""
     meanings = view.meanings
     by_meaning = np.zeros(max(view.meaning_of.max(), meanings["id"].max(initial=0)) + 1, np.float32)
-    if len(meanings["id"]):
-        by_meaning[meanings["id"]] = np.clip(cosines(meanings, view.text_encoder.embed(text)), 0, 1)
+    if not len(meanings["id"]):
+        return np.asarray(by_meaning[view.meaning_of])
+    query = view.text_encoder.embed(text)
+    likeness = np.clip(cosines(meanings, query), 0, 1)
+    if settings.text_model(view.db) == DEFAULT_TEXT_MODEL:
+        # For the nearest, also whether both land on the same labels of the layer, which knows that encoder.
+        by_meaning[view.meaning_of] = covered
+        rows = np.sort(best(likeness + 0.4 * by_meaning[meanings["id"]], _COMPARED_MEANINGS))
+        known = phrases()
+        names, asked = known.centred(meanings["vector"][rows] * meanings["scale"][rows, None]), known.centred(query)
+        typical = known.typical(names)
+        agreement = np.sqrt(softmax(12 * typical)) @ np.sqrt(softmax(12 * known.typical(asked)))
+        # Texts that are about no sound at all agree too, in being vague.
+        weight = 0.5 * placement.certainty
+        closer = (1 - weight) * np.maximum(names @ asked, 0) + weight * np.maximum(agreement - 0.2, 0) / 0.8
+        closer += 0.6 * (1 - closer) * (softmax(30 * typical) @ placement.relevance)
+        likeness *= np.float32(0.85)
+        likeness[rows] = np.minimum(closer, 1)
+    else:
+        likeness = np.minimum(likeness * np.float32(1.2), 1)  # In place of what the layer would add.
+    by_meaning[:] = 0
+    by_meaning[meanings["id"]] = likeness
     return np.asarray(by_meaning[view.meaning_of])
 
 

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from eargrep.errors import InputError, QueryError
-from eargrep.examples import Example
+from eargrep.examples import Example, ExampleReader
 from eargrep.search.query import (
     LABEL_AXES,
     RANGE_FIELDS,
@@ -36,7 +36,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _NUMBER = re.compile(r"(\d{1,9}(?:\.\d*)?|\.\d+)(k(?:hz)?|hz|ms|s|m(?:in)?|h)?", re.ASCII)
-_UNITS = {
+_UNITS: dict[str, dict[str, float]] = {
     "duration": {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600},
     "rate": {"": 1, "hz": 1, "k": 1000, "khz": 1000},
     "channels": {"": 1},
@@ -64,8 +64,9 @@ class _Draft:
         )
 
 
-def parse(text: str) -> Query:
-    """
+def parse(text: str, example: ExampleReader = Example.parse) -> Query:
+    """`example` reads the value of `like:`.
+
     >>> str(parse("rain -thunder duration:..3"))
     '"rain" by sound, name, speech AND duration from 0 to 3 AND NOT "thunder" by sound, name, speech'
     """
@@ -81,7 +82,7 @@ def parse(text: str) -> Query:
                 draft, gap, last_then = _Draft(), _gap(token[0]), token.start()
                 parts += 1
             else:
-                parts += _add(draft, token, is_last=not text[token.end() :].strip())
+                parts += _add(draft, token, example, is_last=not text[token.end() :].strip())
             if parts > MAX_QUERY_PARTS:
                 raise InputError(f"the query has more than {MAX_QUERY_PARTS} fields, exclusions and THENs")
         except InputError as error:
@@ -109,7 +110,7 @@ def _gap(token: str) -> float:
     return gap
 
 
-def _add(draft: _Draft, token: re.Match[str], is_last: bool) -> bool:
+def _add(draft: _Draft, token: re.Match[str], example: ExampleReader, is_last: bool) -> bool:
     """Whether the token was more than plain words."""
     name = (token["field"] or "").lower()
     is_quoted = token["quoted"] is not None
@@ -117,7 +118,7 @@ def _add(draft: _Draft, token: re.Match[str], is_last: bool) -> bool:
     if name in _FIELDS:
         if not is_quoted and value[0] in '"“„':
             raise InputError(f"the quote after {name}: is never closed")
-        (draft.unwanted if token["minus"] else draft.wanted).append(_field(name, value))
+        (draft.unwanted if token["minus"] else draft.wanted).append(_field(name, value, example))
         return True
     if name:
         _refuse_misspelt_field(name, value, is_quoted)
@@ -143,7 +144,7 @@ def _refuse_misspelt_field(name: str, value: str, is_quoted: bool) -> None:
         )
 
 
-def _field(name: str, value: str) -> Term | Filter:
+def _field(name: str, value: str, example: ExampleReader) -> Term | Filter:
     if not value.strip():
         raise InputError(f"{name}: needs a value right after it")
     if name in _SOURCE_FIELDS:
@@ -155,7 +156,7 @@ def _field(name: str, value: str) -> Term | Filter:
     if name in LABEL_AXES:
         return Label(name, value)
     if name == "like":
-        return Like(Example.parse(value))
+        return Like(example(value))
     return Event(value) if name == "event" else InPath(value)
 
 

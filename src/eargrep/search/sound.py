@@ -6,7 +6,7 @@ import numpy as np
 
 from eargrep.features import Features
 from eargrep.hits import THRESHOLD, Reason
-from eargrep.layer.audio import exact_share, feels, probabilities, rough_share
+from eargrep.layer.audio import HEARD_SHARE, exact_share, feels, probabilities, rough_share, with_direct
 from eargrep.layer.text import Placement
 from eargrep.layer.vocabulary import vocabulary
 from eargrep.search.evidence import Context, FileScores, WindowScores
@@ -15,8 +15,8 @@ from eargrep.sound.builtin import builtin
 from eargrep.store.view import View
 from eargrep.vectors import best, cosines
 
-HEARD_SHARE = 0.16
-"""A window is a hit when this much of its weight on the layer falls on the query's labels."""
+SURE_SHARE = 0.42
+"""Among a thousand files, the best of an absent sound often gets this far by chance."""
 CEILING = 0.9
 """Sound alone never scores more, so that a file with the very words in its name comes first."""
 _EXACT_WINDOWS = 8192
@@ -34,15 +34,24 @@ def score_sounds(context: Context, placement: Placement, names: FileScores) -> W
         return score_impressions(view, placement.impressions)
     share = label_share(context, placement.relevance)
     if (direct := view.sound_model.embed_text(placement.text)) is not None:
-        # The query as one more label. The vocabulary may hold its twin, with which it shares.
         row, bias = direct
         logits = cosines(view.windows, row) * np.linalg.norm(row) + bias - view.windows["normaliser"]
-        share = (share + 2 / (1 + np.exp(-np.clip(logits, -60, 0)))) / 2
-    scores = scores_by_labels(view, placement.relevance, share, lesson_from_names(view, placement, names))
+        share = with_direct(share, logits)
+    lesson = lesson_from_names(view, placement, names)
+    if context.cautious and lesson is None and _is_likely_chance(context, share):
+        share = np.minimum(share, HEARD_SHARE * 0.3)
+    scores = scores_by_labels(view, placement.relevance, share, lesson)
     if not placement.impressions:
         return scores
     fit = 0.85 + 0.15 * score_impressions(view, placement.impressions).scores / CEILING
     return WindowScores(scores.scores * fit, scores.reason, scores.by_second)
+
+
+def _is_likely_chance(context: Context, share: np.ndarray) -> bool:
+    """The more files are searched, the surer the best must be for the sound to count as present at all."""
+    searched = max(1, int(np.count_nonzero(context.allowed_recordings)))
+    needed = np.interp(np.log10(searched), [1.5, 3], [HEARD_SHARE, SURE_SHARE])
+    return not context.allowed_recordings[context.view.windows["recording"][share >= needed]].any()
 
 
 def label_share(context: Context, relevance: np.ndarray) -> np.ndarray:

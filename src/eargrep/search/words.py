@@ -1,7 +1,12 @@
 """Plain words: answered by sound, by names and tags, and by speech."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from eargrep.layer.text import place
 from eargrep.search.evidence import Context, Evidence
+from eargrep.search.learned import learned_relevance
 from eargrep.search.names import find_markers, score_names
 from eargrep.search.query import Words
 from eargrep.search.sound import score_sounds
@@ -17,6 +22,8 @@ def word_evidence(context: Context, term: Words, *, literal_speech: bool) -> Evi
             evidence.files = names
             evidence.moments += find_markers(context.view, term)
         if "sound" in term.sources:
+            if (learned := learned_relevance(context.view, placement.text)) is not None:
+                placement = replace(placement, relevance=np.maximum(placement.relevance, learned))
             evidence.windows = score_sounds(context, placement, names)
     if "speech" in term.sources:
         is_sound = place(term.text).certainty if "sound" in term.sources else 0.0

@@ -13,13 +13,20 @@ BUILTIN = "builtin"
 class SoundModel(Protocol):
     name: str
     """What a user calls it: `builtin`, a hub id or a folder."""
-    identity: str
-    """Changes whenever its vectors would."""
-    labels_identity: str
-    """Changes whenever `labels` would."""
-    size: int
     needs_audio: bool
     """Whether it must decode the file, or can work from stored features alone."""
+
+    @property
+    def identity(self) -> str:
+        """Changes whenever its vectors would."""
+
+    @property
+    def labels_identity(self) -> str:
+        """Changes whenever `labels` would."""
+
+    @property
+    def size(self) -> int:
+        """The length of its vectors."""
 
     @property
     def labels(self) -> tuple[np.ndarray, np.ndarray]:

@@ -119,7 +119,7 @@ def save(db: Database, path: str, stamp: Stamp, recording: int | None, problem: 
         *(os.fsencode(path), *stamp, recording, problem, fold(path).replace("\\", "/")),
     )
     file: int = cursor.fetchall()[0][0]
-    recordings.note_orphans(db, {before, recording} - {None})
+    recordings.note_orphans(db, {known for known in (before, recording) if known is not None})
     return file
 
 

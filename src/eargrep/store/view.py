@@ -12,6 +12,7 @@ from eargrep.models.text_encoder import TextEncoder, text_encoder
 from eargrep.sound import model as sound_models
 from eargrep.store import recordings, settings
 from eargrep.store.database import Database
+from eargrep.store.embedded import embedded_rows, last_embedded
 from eargrep.store.mapped import MappedTable, vector_layout
 from eargrep.vectors import Columns, vector_columns
 
@@ -98,7 +99,7 @@ class View:
 
     @cached_property
     def meanings(self) -> Columns:
-        return self._meaning_table().load(self._last_embedded_meaning())
+        return self._meaning_table().load(last_embedded(self.db, "meanings"))
 
     def tidy(self) -> None:
         """Bring the vector indexes up to date, and rebuild any that is mostly of things now gone."""
@@ -150,25 +151,8 @@ class View:
         identity = f"{db.get('id')}/{db.get('window_epoch')}/{model.identity}/{model.labels_identity}"
         return MappedTable(db.folder / "vectors/windows", identity, layout, fetch)
 
-    def _last_embedded_meaning(self) -> int:
-        """Rows are handed to the index in order, so it stops at the first that has no vector yet."""
-        waiting = "SELECT ifnull(min(id), 1 << 62) FROM meanings WHERE vector IS NULL"
-        return int(self.db.value(f"SELECT ifnull(max(id), 0) FROM meanings WHERE id < ({waiting})"))
-
     def _meaning_table(self) -> MappedTable:
-        db = self.db
-        width = db.value("SELECT length(vector) FROM meanings WHERE vector IS NOT NULL") or 1
-
-        def fetch(after: int) -> Iterator[tuple[int, Columns]]:
-            sql = "SELECT id, vector FROM meanings WHERE id > ? AND id <= ? ORDER BY id LIMIT 30000"
-            while rows := db.rows(sql, after, self._last_embedded_meaning()):
-                ids, blobs = zip(*rows, strict=True)
-                after = ids[-1]
-                vectors = np.frombuffer(b"".join(blobs), np.int8).reshape(-1, width)
-                yield after, {"id": np.array(ids), **vector_columns(vectors)}
-
-        identity = f"{db.get('id')}/{db.get('meaning_epoch')}/{width}"
-        return MappedTable(db.folder / "vectors/meanings", identity, {"id": ("<i4", ()), **vector_layout(width)}, fetch)
+        return embedded_rows(self.db, "meanings", self.db.get("meaning_epoch"))
 
 
 def _sorted(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

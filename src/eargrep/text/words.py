@@ -20,7 +20,8 @@ STOP_WORDS = frozenset(
     """a an the and or but of in on at to for from by with into onto as is are was were be been being it its this
     that these those there then than while when where which who what some someone somebody something very so too
     i me my we our you your he him his she her they them their has have had do does did can could would will
-    sound sounds noise noises audio clip effect sfx hear heard like goes go going make makes making made thing""".split()  # noqa: SIM905
+    sound sounds noise noises audio clip effect sfx hear heard like goes go going make makes
+    making made thing""".split()  # noqa: SIM905
 )
 
 

@@ -1,0 +1,142 @@
+import os
+import shutil
+import sqlite3
+import threading
+
+import pytest
+from support import DOG, PHONE, SAMPLES, THUNDER, names
+
+import eargrep
+from eargrep.indexing import indexer, scan, watching
+from eargrep.progress import Progress
+
+
+def counts(report):
+    return report.indexed, report.analysed, report.unchanged, report.removed, report.offline
+
+
+@pytest.fixture
+def library(samples, folder):
+    """It holds two files in `folder`. The audio of samples/ is known to it, which saves time."""
+    shutil.copy(DOG, folder / "a.wav")
+    shutil.copy(THUNDER, folder / "b.ogg")
+    assert counts(samples.index(folder, speech="never")) == (2, 0, 0, 0, 0)
+    samples.forget(SAMPLES)
+    return samples
+
+
+def test_changes_are_followed(library, folder):
+    assert counts(library.index(folder, speech="never")) == (0, 0, 2, 0, 0)
+    (folder / "a.wav").rename(folder / "c.wav")
+    shutil.copy(PHONE, folder / "b.ogg")
+    assert counts(library.index(folder, speech="never")) == (2, 1, 0, 1, 0)
+    assert names(library.search("dog")) == ["c.wav"] and names(library.search("telephone")) == ["b.ogg"]
+    assert library.search("thunder") == []
+    (folder / "c.wav").unlink()
+    assert counts(library.index(folder, speech="never")) == (0, 0, 1, 1, 0)
+    assert library.search("dog") == []
+
+
+def test_an_unplugged_drive_is_offline_and_a_moved_one_is_not_analysed_again(library, folder):
+    catalogue = folder.with_suffix(".csv")
+    catalogue.write_text("My sounds\n\nFile Name;Description;Category\nA.WAV;Rex at the gate;Pets\n")
+    library.index(folder, catalogue=catalogue, speech="never")
+    elsewhere = folder.rename(folder.with_suffix(".moved"))
+    assert counts(library.index(folder, speech="never")) == (0, 0, 0, 0, 2)
+    folder.mkdir()  # A bare mount point.
+    assert counts(library.index(folder, speech="never")) == (0, 0, 0, 0, 2)
+    assert library.search("dog")[0].offline and library.status().offline == 2
+
+    assert counts(library.index(elsewhere, speech="never")) == (2, 0, 0, 2, 0)
+    (hit,) = library.search("rex")
+    assert hit.path == str(elsewhere / "a.wav") and not hit.offline
+
+
+def test_an_unreadable_folder_is_not_a_deletion(library, folder, monkeypatch):
+    (folder / "inner").mkdir()
+    (folder / "a.wav").rename(folder / "inner/a.wav")
+    library.index(folder, speech="never")
+    scandir = os.scandir
+
+    def refusing(path):  # Permissions don't stop root, who runs CI.
+        if str(path).endswith("inner"):
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(scan.os, "scandir", refusing)
+        report = library.index(folder, speech="never")
+    assert counts(report) == (0, 0, 1, 0, 1)
+    assert report.skipped == [(str(folder / "inner"), "it can't be read (Permission denied)")]
+    assert counts(library.index(folder, speech="never")) == (0, 0, 2, 0, 0)
+    assert not library.search("dog")[0].offline
+
+
+def test_mistakes_change_nothing(library, folder):
+    before = library.search("dog")
+    for options, problem in [
+        ({"speech": "maybe"}, "speech must be"),
+        ({"catalogue": folder / "a.wav"}, "a.wav"),
+        ({"text_model": str(folder)}, "config.json"),
+    ]:
+        with pytest.raises(eargrep.EargrepError, match=problem):
+            library.index(folder, **options)
+    with pytest.raises(eargrep.InputError, match="no such file or folder"):
+        library.index(folder / "typo")
+    assert library.search("dog") == before
+
+
+@pytest.mark.parametrize(
+    "damage", [shutil.rmtree, lambda vectors: next(vectors.glob("windows/vector.*")).write_bytes(b"")]
+)
+def test_the_vector_index_rebuilds_itself(samples, damage):
+    before = samples.search("dog", min_score=0)
+    samples.close()
+    damage(samples.folder / "vectors")
+    assert samples.search("dog", min_score=0) == before
+
+
+def test_a_new_head_needs_no_audio(library, folder):
+    before = library.search("dog")
+    library.close()
+    with sqlite3.connect(library.folder / "library.sqlite") as connection:
+        connection.execute("UPDATE settings SET value = 'builtin/older' WHERE key = 'sound_model_identity'")
+        connection.execute("UPDATE windows SET vectors = zeroblob(length(vectors))")
+    connection.close()
+    shutil.rmtree(folder)
+    assert library.search("dog") == before
+
+
+def test_a_second_indexer_waits_while_searches_go_on(library, folder):
+    waiting = threading.Event()
+
+    class Listener(Progress):
+        def note(self, message):
+            waiting.set()
+
+    with eargrep.Library(library.folder, progress=Listener()) as second:
+        thread = threading.Thread(target=second.index, args=(folder,), kwargs={"speech": "never"})
+        with indexer.sole_writer(library._db, Progress()):
+            thread.start()
+            assert waiting.wait(60) and names(library.search("dog")) == ["a.wav"]
+        thread.join()
+
+
+def test_watch_leaves_a_growing_file_alone(library, folder, monkeypatch):
+    monkeypatch.setattr(watching, "QUIET_SECONDS", 1.5)
+    data, stop = PHONE.read_bytes(), threading.Event()
+
+    def record():
+        with (folder / "c.mp3").open("wb", buffering=0) as file:
+            for piece in range(12):
+                file.write(data[piece * len(data) // 12 : (piece + 1) * len(data) // 12])
+                stop.wait(0.25)
+
+    reports = library.watch(folder, stop=stop, speech="never")
+    next(reports)
+    threading.Thread(target=record).start()
+    assert counts(next(reports)) == (1, 1, 2, 0, 0)
+    assert library.describe(folder / "c.mp3").duration == pytest.approx(1.8, abs=0.05)
+    assert (folder / "c.mp3").read_bytes() == data
+    stop.set()
+    assert list(reports) == []
