@@ -14,7 +14,10 @@ from eargrep.store.database import Database
 from eargrep.timeline import Segment
 
 SAMPLE_SECONDS = 3600.0
-_BEDS, _BED_SECONDS = 12, 8.0
+_EXCERPTS, _EXCERPT_SECONDS = 8, 6.0
+_STEADY = 30  # The most that a bed's level may swing, in half decibels.
+
+Audio = tuple[np.ndarray, int]
 
 
 @dataclass(frozen=True)
@@ -22,12 +25,19 @@ class Background:
     stretches: list[Stretch]
     marked: dict[int, list[Segment]]
     """By recording: the spans that are examples or counter-examples, and so aren't unlabelled."""
-    beds: list[tuple[np.ndarray, int]]
-    """Some of its audio, to mix examples into."""
+    beds: list[Audio]
+    """Some of its ambience, to mix examples into."""
+    fillers: list[Audio]
+    """Some of its audio of any kind, to put between them."""
 
     @property
     def seconds(self) -> float:
         return sum(stretch.features.duration for stretch in self.stretches)
+
+    @property
+    def usual_bands(self) -> int:
+        bands = [stretch.features.wavelets.shape[1] for stretch in self.stretches or [stock()]]
+        return int(np.median(bands))
 
 
 def sample(db: Database, clips: list[Clip]) -> Background:
@@ -52,7 +62,7 @@ def sample(db: Database, clips: list[Clip]) -> Background:
             seconds += features.duration
         if seconds >= SAMPLE_SECONDS:
             break
-    return Background(stretches, marked, _beds(stretches, marked, rng))
+    return Background(stretches, marked, *_excerpts(stretches, marked, rng))
 
 
 def stock() -> Stretch:
@@ -61,18 +71,22 @@ def stock() -> Stretch:
         return Stretch(Features(0.0, float(len(arrays["cells"])), **{name: arrays[name] for name in arrays}))
 
 
-def _beds(
+def _excerpts(
     stretches: list[Stretch], marked: dict[int, list[Segment]], rng: np.random.Generator
-) -> list[tuple[np.ndarray, int]]:
-    """The steadier of some random excerpts: ambience, rather than other events."""
-    excerpts = []
-    for index in rng.integers(len(stretches), size=3 * _BEDS).tolist() if stretches else []:
+) -> tuple[list[Audio], list[Audio]]:
+    """Of some random excerpts, the steadiest, and others of any kind."""
+    drawn = []
+    for index in rng.integers(len(stretches), size=5 * _EXCERPTS).tolist() if stretches else []:
         stretch = stretches[index]
-        start = stretch.features.start + int(rng.uniform(0, max(0, stretch.features.duration - _BED_SECONDS)))
-        heard = stretch.features.during(Segment(start, start + _BED_SECONDS))
-        if heard.duration >= 2 and not any(map(heard.span.intersects, marked.get(stretch.recording, []))):
-            swing = np.ptp(np.quantile(heard.levels, [0.1, 0.98]))
-            if swing < 30 and heard.levels.any():
-                excerpts.append((float(swing), index, heard.span))
-    read = [(stretches[index].read, span) for _swing, index, span in sorted(set(excerpts))[:_BEDS]]
-    return [bed for reader, span in read if reader and (bed := reader(span)) and bed[0].any()]
+        start = stretch.features.start + int(rng.uniform(0, max(0, stretch.features.duration - _EXCERPT_SECONDS)))
+        heard = stretch.features.during(Segment(start, start + _EXCERPT_SECONDS))
+        if heard.duration >= 0.5 and not any(map(heard.span.intersects, marked.get(stretch.recording, []))):
+            drawn.append((float(np.ptp(np.quantile(heard.levels, [0.1, 0.98]))), index, heard.span))
+    drawn = list(dict.fromkeys(drawn))
+    steady = [excerpt for excerpt in sorted(drawn) if excerpt[0] < _STEADY and excerpt[2].duration >= 2]
+
+    def read(excerpts: list[tuple[float, int, Segment]]) -> list[Audio]:
+        readers = [(stretches[index].read, span) for _swing, index, span in excerpts[:_EXCERPTS]]
+        return [audio for reader, span in readers if reader and (audio := reader(span)) and audio[0].any()]
+
+    return read(steady), read(drawn)

@@ -22,6 +22,7 @@ PLANES = {
 }
 TRUNK_PLANES, WAVELET_PLANES = ("trunk", "summary", "class"), ("rise", "shape", "lines", "chords")
 PARTS = {"whole": (0.0, 1.0), "beginning": (0.0, 0.55), "middle": (0.25, 0.75), "end": (0.45, 1.0)}
+_SHORTEST_BY_SECOND = 20
 _MUSICAL_LINES = slice(8, 68)  # 100 Hz to 3 kHz
 
 
@@ -40,6 +41,14 @@ class Candidate:
     def needs_audio(self) -> bool:
         return self.plane in ("lines", "chords")
 
+    @property
+    def is_by_second(self) -> bool:
+        return self.plane in ("summary", "class")
+
+    def suits(self, window: int) -> bool:
+        """Whole seconds say more about what surrounds a short sound than about the sound."""
+        return window >= _SHORTEST_BY_SECOND or not self.is_by_second
+
     def __str__(self) -> str:
         details = [PLANES[self.plane]]
         if self.bands:
@@ -54,9 +63,13 @@ class Candidate:
         """A row for each window."""
         edges = self._edges(sheet.window)
         frames = anchors[:, None] + np.arange(edges[0], edges[-1])
-        if self.plane in ("summary", "class"):
+        if self.is_by_second:
             pooled = _pooled_seconds(sheet, frames)
-            return pooled if self.plane == "summary" else builtin().embed_seconds(Features(0, 0, pooled[:0], pooled, pooled[:0], pooled[:0]))
+            return (
+                pooled
+                if self.plane == "summary"
+                else builtin().embed_seconds(Features(0, 0, pooled[:0], pooled, pooled[:0], pooled[:0]))
+            )
         values = self._plane(sheet)[frames].astype(np.float32)
         if self.plane == "chords":
             return _line_correlations(values[:, :, _MUSICAL_LINES])
@@ -93,7 +106,11 @@ class Candidate:
 def screens(ordered: bool, bands: tuple[int, int] | None) -> list[Candidate]:
     """The candidates that are cheap enough to run everywhere."""
     cells = 4 if ordered else 1
-    return [Candidate("trunk", cells), Candidate("summary"), *(Candidate(p, cells, bands=bands) for p in ("rise", "shape"))]
+    return [
+        Candidate("trunk", cells),
+        Candidate("summary"),
+        *(Candidate(p, cells, bands=bands) for p in ("rise", "shape")),
+    ]
 
 
 def candidates(ordered: bool, bands: tuple[int, int] | None) -> list[Candidate]:

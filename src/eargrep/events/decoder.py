@@ -33,7 +33,9 @@ class Find(NamedTuple):
 
 def decode(model: Model, sheet: Sheet, seen: Observations) -> list[Find]:
     curve, strays = align(model, seen)
-    finds = list(_events(model, sheet, seen, curve, strays) if model.target.ordered else _runs(model, sheet, seen, curve))
+    finds = list(
+        _events(model, sheet, seen, curve, strays) if model.target.ordered else _runs(model, sheet, seen, curve)
+    )
     found = {find.stretch for find in finds}
     bounds = np.searchsorted(seen.anchors, [*sheet.starts, sheet.size]).tolist()
     for stretch in range(len(sheet.stretches)):

@@ -85,7 +85,9 @@ class Detectors:
     def list(self) -> builtins.list[TeachReport]:
         """Each detector's report from when it was last taught, by name."""
         with self._db.reading():
-            return [unpack(detectors.blob(self._db, entry, "report"), TeachReport) for entry in detectors.every(self._db)]
+            return [
+                unpack(detectors.blob(self._db, entry, "report"), TeachReport) for entry in detectors.every(self._db)
+            ]
 
     def examples(self, name: str) -> builtins.list[SavedExample]:
         with self._db.reading():

@@ -37,4 +37,6 @@ def detections(view: View, file: File, progress: Progress) -> list[Detection]:
         if len(rivals) < 2 or detector.model.target.kind != "genre":
             finds = scan(db, detector, np.arange(file.recording + 1) == file.recording, progress).finds.tolist()
             found += [(start, end, detector.entry.name, score) for _, start, end, score in finds if score >= THRESHOLD]
-    return [Detection(round(start, 3), round(end, 3), name, round(score, 3)) for start, end, name, score in sorted(found)]
+    return [
+        Detection(round(start, 3), round(end, 3), name, round(score, 3)) for start, end, name, score in sorted(found)
+    ]

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from eargrep.events.background import Background, stock
+from eargrep.events.candidates import Candidate
 from eargrep.events.cascade import anchors_of
 from eargrep.events.model import Target
 from eargrep.events.sheet import Sheet
-from eargrep.events.variants import Variant
+from eargrep.events.variants import Reel, Variant
 from eargrep.models.trunk import FRAMES
 from eargrep.timeline import Segment
 
@@ -28,19 +29,27 @@ class Windows:
     def __getitem__(self, rows: np.ndarray) -> "Windows":
         return Windows(self.anchors[rows], self.roles[rows], self.groups[rows])
 
+    def signs_for(self, candidate: Candidate, signs: np.ndarray) -> np.ndarray:
+        """A window beside an example shares seconds with it, so it is no negative for a candidate made of those."""
+        return np.where(self.roles == BESIDE, 0, signs) if candidate.is_by_second else signs
+
+    def judged(self, held_out: np.ndarray, signs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The scores by which a candidate is measured: of the examples, and of the negatives."""
+        return held_out[self.roles == EXAMPLE], held_out[(signs < 0) & (self.roles != BESIDE)]
+
     def __add__(self, other: "Windows") -> "Windows":
         pairs = ((self.anchors, other.anchors), (self.roles, other.roles), (self.groups, other.groups))
         return Windows(*map(np.concatenate, pairs))
 
 
 class Lesson:
-    def __init__(self, target: Target, variants: list[Variant], background: Background) -> None:
+    def __init__(self, target: Target, reels: list[Reel], background: Background) -> None:
         self.target = target
-        stretches = [*(variant.stretch for variant in variants), *background.stretches, stock()]
+        stretches = [*(reel.stretch for reel in reels), *background.stretches, stock()]
         self.sheet = sheet = Sheet(stretches, target.window, target.bands)
 
         unlabelled = sheet.searched.copy()
-        unlabelled[: sheet.starts[len(variants)]] = False
+        unlabelled[: sheet.starts[len(reels)]] = False
         for index, stretch in enumerate(stretches):
             for span in background.marked.get(stretch.recording, []):
                 frames = sheet.frames(index, span.padded(target.window * FRAMES.step / 3))
@@ -50,8 +59,9 @@ class Lesson:
         """For each of `anchors`."""
         self.hours = int(unlabelled.sum()) * FRAMES.step / 3600
 
-        self.is_single = len({variant.number for variant in variants if variant.sound.clip.positive}) == 1
-        rows = np.array([row for index, variant in enumerate(variants) for row in self._rows(index, variant)])
+        variants = [(index, variant) for index, reel in enumerate(reels) for variant in reel.variants]
+        self.is_single = len({variant.number for _index, variant in variants if variant.sound.clip.positive}) == 1
+        rows = np.array([row for index, variant in variants for row in self._rows(index, variant)])
         rng = np.random.default_rng(0)
         by_role = (rng.permutation(np.flatnonzero(rows[:, 1] == role))[:most] for role, most in _MOST_WINDOWS.items())
         rows = rows[np.sort(np.concatenate(list(by_role)))]
@@ -62,7 +72,7 @@ class Lesson:
     def unlabelled(self, places: np.ndarray) -> Windows:
         """The windows at these places among `anchors`."""
         anchors = self.anchors[places]
-        neighbourhood = {"event": 2, "sound": 6, "genre": 10}[self.target.kind] * self.target.window
+        neighbourhood = {"event": 2, "sound": 3, "genre": 2}[self.target.kind] * self.target.window
         return Windows(anchors, np.full(len(anchors), UNLABELLED), 2 * _GROUPS_APART + anchors // neighbourhood)
 
     def _rows(self, index: int, variant: Variant) -> list[tuple[int, int, int, int, int]]:
@@ -72,11 +82,13 @@ class Lesson:
         extent = sheet.frames(index, variant.place(sound.extent))
         anchors = self._on_sound(index, variant, sounding)
         # One example can only be tested on its own variants, or on its other seconds.
-        groups = [
-            variant.number if not self.is_single else index if len(sounding) < 5 * window else -1 - step * 4 // len(anchors)
-            for step in range(len(anchors))
+        groups = [variant.number] * len(anchors)
+        if self.is_single and sound.clip.positive:
+            is_long = len(sounding) >= 5 * window
+            groups = [-1 - (step * 4 // len(anchors) if is_long else sounding.start) for step in range(len(anchors))]
+        rows = [
+            (at, role, group, extent.start - at, extent.stop - at) for at, group in zip(anchors, groups, strict=True)
         ]
-        rows = [(at, role, group, extent.start - at, extent.stop - at) for at, group in zip(anchors, groups, strict=True)]
         everything = sheet.frames(index, Segment(0, np.inf))
         clear = round(window * (0.25 if self.target.ordered else 0.45))
         beside = [extent.start - clear - 1, extent.stop + clear, extent.start - window, extent.stop + window]

@@ -13,6 +13,7 @@ from eargrep.timeline import Segment
 
 _LONGEST_EVENT, _SHORTEST_GENRE = 2.2, 5.5
 _WINDOWS = {"sound": 36, "genre": 75}
+_COMMON_BANDS = 21  # Up to 7 kHz.
 _STANDS_OUT = 10.0  # A band's peak over its background, as a ratio of powers.
 
 
@@ -27,6 +28,8 @@ class Sound:
     """By frame of the clip: power above the background."""
     spectrum: np.ndarray
     """By band: power above the background, summing to one."""
+    glide: float
+    """How far its mean frequency moves while it sounds, in bands."""
 
     @property
     def extent(self) -> Segment:
@@ -51,18 +54,26 @@ def measure(clip: Clip) -> Sound:
     loud = np.flatnonzero(loudness >= loudness.max() * (0.004 if clip.whole else 0.001))
     span = FRAMES.span(int(loud[0]), int(loud[-1]) + 1).within(clip.inside)
     spectrum = excess[inside].sum(axis=0)
-    return Sound(clip, span if span.duration else clip.inside, loudness, spectrum / spectrum.sum())
+    strong = excess[loudness >= loudness.max() / 4]
+    glide = float(np.std(strong @ np.arange(strong.shape[1]) / strong.sum(axis=1)))
+    return Sound(clip, span if span.duration else clip.inside, loudness, spectrum / spectrum.sum(), glide)
 
 
-def target_of(sounds: list[Sound]) -> Target:
+def target_of(sounds: list[Sound], usual_bands: int) -> Target:
+    """`usual_bands` is how many most of the library has."""
     seconds = float(np.median([sound.span.duration for sound in sounds]))
     kind = "event" if seconds <= _LONGEST_EVENT else "sound" if seconds < _SHORTEST_GENRE else "genre"
-    window = _WINDOWS.get(kind) or max(4, round(1.1 * seconds / FRAMES.step) + 2)
+    window = _WINDOWS.get(kind) or max(4, round((seconds + min(0.8 * seconds, 0.3)) / FRAMES.step))
     pauses = [np.diff(np.flatnonzero(s.loudness >= 0.004 * s.loudness.max()), prepend=np.inf).max() for s in sounds]
     pause = float(np.clip(np.quantile(np.maximum(pauses, 0), 0.75) * FRAMES.step, 0.4, 2.0))
-    bands = max(len(sound.spectrum) for sound in sounds)
+    most = max(len(sound.spectrum) for sound in sounds)
+    spectrum = np.mean([np.pad(sound.spectrum, (0, most - len(sound.spectrum))) for sound in sounds], axis=0)
+    # Bands that the target hardly uses would only tell files apart by their sample rates and codecs.
+    needed = int(np.searchsorted(np.cumsum(spectrum), 0.7)) + 1
+    bands = min(most, usual_bands - 1, _COMMON_BANDS)
+    bands = min(most, needed + 3) if needed > bands else bands
     length = float(np.median([sound.extent.duration for sound in sounds]))
-    return Target(kind, window, bands, length, pause, _band(sounds, bands))
+    return Target(kind, window, bands, length, pause, _band(sounds, spectrum), _is_tuned(sounds))
 
 
 def band_range(target: Target) -> tuple[int, int] | None:
@@ -74,10 +85,17 @@ def band_range(target: Target) -> tuple[int, int] | None:
     return (first, stop) if 2 < stop - first < 0.7 * target.bands else None
 
 
-def _band(sounds: list[Sound], bands: int) -> tuple[float, float]:
+def _is_tuned(sounds: list[Sound]) -> bool:
+    bands = min(len(sound.spectrum) for sound in sounds)
+    spectra = np.array([sound.spectrum[:bands] for sound in sounds])
+    pure = np.sort(spectra, axis=1)[:, -4:].sum(axis=1).mean() > 0.9
+    alike = np.abs(spectra - spectra.mean(axis=0)).sum(axis=1).mean() < 0.2
+    return bool(pure and alike and np.median([sound.glide for sound in sounds]) < 0.25)
+
+
+def _band(sounds: list[Sound], spectrum: np.ndarray) -> tuple[float, float]:
     if marked := [sound.clip.band for sound in sounds if sound.clip.band]:
         return float(np.quantile([low for low, _ in marked], 0.25)), float(np.quantile([h for _, h in marked], 0.75))
-    spectrum = np.mean([np.pad(sound.spectrum, (0, bands - len(sound.spectrum))) for sound in sounds], axis=0)
     low, high = np.searchsorted(np.cumsum(spectrum), [0.02, 0.98]).tolist()
     nyquist = max(sound.clip.rate for sound in sounds) / 2
     return round(hertz_of(low - 0.5), 1), round(min(hertz_of(high + 0.5), nyquist), 1)

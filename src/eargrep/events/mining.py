@@ -12,9 +12,9 @@ from eargrep.events.model import Screen
 from eargrep.events.rates import scaling, separation, slack_of
 from eargrep.vectors import best
 
-_RANDOM, _HARD = 300, 600
+_RANDOM, _HARD = 250, 450
 _SLACK = 3.0
-_STRICTEST_GATE, _GATE_MARGIN = 0.45, 0.08
+_STRICTEST_GATE, _GATE_MARGIN = 0.5, 0.05
 
 
 @dataclass(frozen=True)
@@ -32,18 +32,23 @@ def mine(lesson: Lesson, screens: list[Candidate]) -> Mined:
     windows = lesson.marked + lesson.unlabelled(random)
     signs = np.where(windows.roles == EXAMPLE, 1, -1)
     curve, total = np.zeros(len(lesson.anchors), np.float32), 0.0
+    marked = np.zeros(len(lesson.marked.anchors))
     for candidate in screens:
         screen, held_out = _fit(lesson, candidate, windows, signs)
-        weight = max(separation(held_out[signs > 0], held_out[signs < 0]), 0.05) ** 2
+        weight = max(separation(*windows.judged(held_out, signs)), 0.05) ** 2
         curve += weight * screen.evidence(lesson.sheet, lesson.anchors)
+        marked += weight * held_out[: len(marked)]
         total += weight
     curve = np.where(lesson.is_unlabelled, curve / total, -np.inf)
     places = peaks(curve, max(2, lesson.target.window // (2 * lesson.target.hop)), -np.inf)
+    if not lesson.target.ordered:  # A sustained sound has many peaks, and must count once.
+        places = places[np.argsort(-curve[places], kind="stable")]
+        places = places[np.unique(lesson.unlabelled(places).groups, return_index=True)[1]]
     hard = places[best(curve[places], _HARD)]
     return Mined(
         windows + lesson.unlabelled(hard),
         np.arange(len(signs) + len(hard)) >= len(signs),
-        np.concatenate([np.zeros(len(lesson.marked.anchors)), curve[random], curve[hard]]),
+        np.concatenate([marked / total, curve[random], curve[hard]]),
     )
 
 
@@ -67,11 +72,12 @@ def best_screen(
 
 
 def _fit(lesson: Lesson, candidate: Candidate, windows: Windows, signs: np.ndarray) -> tuple[Screen, np.ndarray]:
+    signs = windows.signs_for(candidate, signs)
     vectors = candidate.vectors(lesson.sheet, windows.anchors)
     centre = vectors[signs < 0].mean(axis=0)
     size = max(float(np.sqrt(np.square(vectors - centre).sum(axis=1).mean())), 1e-3)
     vectors = (vectors - centre) / size
-    fit = svm.fit(svm.kernel("linear", vectors @ vectors.T), signs, _SLACK * slack_of(windows, signs), windows.groups)
+    fit = svm.fit(svm.kernel("linear", vectors @ vectors.T), signs, _SLACK * slack_of(windows), windows.groups)
     zero, scale = scaling(fit.held_out, windows, signs)
     weights = fit.weights @ vectors[fit.support] / size
     bias = float(fit.weights.sum() - weights @ centre)

@@ -39,6 +39,8 @@ class Target:
     pause: float
     """The longest silence that an occurrence may hold."""
     band: tuple[float, float] | None
+    tuned: bool
+    """Whether the examples are the very same tones, as a machine's are: then pitch is part of the target."""
 
     @property
     def ordered(self) -> bool:

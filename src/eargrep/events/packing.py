@@ -48,7 +48,16 @@ def unpack(data: bytes, kind: type[T]) -> T:
             return built
     except PackingError:
         raise
-    except (ValueError, KeyError, TypeError, AttributeError, EOFError, MemoryError, RuntimeError, OverflowError) as error:
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        EOFError,
+        MemoryError,
+        RuntimeError,
+        OverflowError,
+    ) as error:
         raise PackingError("it is damaged, or holds something else") from error
     except (zipfile.BadZipFile, zlib.error) as error:
         raise PackingError("it is cut short, or another kind of file") from error

@@ -6,19 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from eargrep.events.lesson import COUNTER, EXAMPLE, Windows
+from eargrep.vectors import sigmoid
 
 BOUNDED_FALSE_ALARMS = 0.02
 """Key events are compared where they accept this share of the negatives, most of which are hard ones."""
 _LEAST_SPREAD = 0.05
-_BALANCED = 0.55
+_UNSEEN_SPREAD, _SHORTFALL = 0.08, 0.4
+_POWER = 2.3
+_SUPPOSED = 5
+"""So many occurrences are taken to be there, even if the library's sample shows none."""
 _TAIL = 25
-_POS = 1.0
 
 
-def slack_of(windows: Windows, signs: np.ndarray) -> np.ndarray:
+def slack_of(windows: Windows) -> np.ndarray:
     """The user's word weighs more than a guess, and an example the same however many windows it has."""
     examples = windows.roles == EXAMPLE
-    each = _POS * max(examples.sum() / 60, 0.3)
+    each = max(examples.sum() / 60, 0.3)
     return np.select([examples, windows.roles == COUNTER], [each, 0.3], 1.0)
 
 
@@ -38,9 +41,17 @@ def detection_rate(positives: np.ndarray, negatives: np.ndarray) -> float:
     return float(np.mean(positives > np.quantile(negatives, 1 - BOUNDED_FALSE_ALARMS)))
 
 
-def balanced(examples: np.ndarray) -> float:
-    """The evidence that parts the target from the rest. Examples that agree closely allow it to be stricter."""
-    return float(np.clip(1 - 3.5 * examples.std(), _BALANCED, 0.75))
+def balanced(examples: np.ndarray, peaks: np.ndarray) -> float:
+    """The threshold with the best F-score to be expected, given the evidence of the library's unlabelled peaks.
+
+    Precision is unknown, but proportional to recall over the number of peaks accepted (Lee and Liu, 2003).
+    """
+    steps = np.arange(0.3, 0.85, 0.01)
+    # Occurrences vary more than a few examples show, and score a little lower.
+    spread = math.hypot(float(examples.std()), _UNSEEN_SPREAD)
+    recall = sigmoid(1.7 * (examples.mean() - _SHORTFALL * spread - steps) / spread)
+    accepted = sigmoid((peaks[:, None] - steps) / 0.03).sum(axis=0)
+    return float(steps[np.argmax(recall**_POWER / (accepted + _SUPPOSED))])
 
 
 @dataclass(frozen=True)

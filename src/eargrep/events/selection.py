@@ -1,6 +1,5 @@
 """Gives each candidate its machine, and keeps those that find most at a bounded false-alarm rate."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,13 +13,15 @@ from eargrep.events.pool import Recipe
 from eargrep.models.trunk import FRAMES
 from eargrep.vectors import best, unit
 
-_SLACK = {"linear": 1.0, "polynomial": 0.5, "RBF": 0.5}
+_SLACK = {"linear": 2.0, "polynomial": 1.0, "RBF": 1.0}
 _FIRST_KERNEL = "polynomial"
-_ROUNDS = 3
-_FIRST_DOUBT = 0.9
-_DOUBT, _SURE = 0.75, 0.9
-"""Unlabelled windows are no negatives from this share of the threshold, and positives from this evidence."""
-_TOLERANCE = 0.03
+_ROUNDS = {"event": 7, "sound": 2, "genre": 4}
+_AT_MOST = 1.8
+"""How many occurrences there can be for each peak that scores like a typical example."""
+_VOTES = {"event": (0.5, 0.75), "sound": (0.6, 1.0), "genre": (0.45, 0.8), "tuned": (0.7, 0.85)}
+"""From this evidence an unlabelled window is no negative, and from this it is a positive."""
+_TOLERANCE = 0.15
+_BEHIND = 0.8
 _GOOD_ENOUGH = 6.0
 _DECODED_SECONDS = 240.0
 _WORTH_DECODING = 1.15
@@ -53,16 +54,19 @@ class Bench:
 
     def attempt(self, candidate: Candidate, kernel: str) -> Trial:
         centre, vectors, cosines = self.vectors(candidate)
-        slack = _SLACK[kernel] * rates.slack_of(self.windows, self.signs)
-        fit = svm.fit(svm.kernel(kernel, cosines), self.signs, slack, self.windows.groups)
-        zero, scale = rates.scaling(fit.held_out, self.windows, self.signs)
-        held_out = (fit.held_out - zero) * scale
+        signs = self.windows.signs_for(candidate, self.signs)
+        fit, held_out, zero, scale = self._fit(svm.kernel(kernel, cosines), signs, kernel)
         key = KeyEvent(candidate, kernel, centre, vectors[fit.support], fit.weights * scale, -zero * scale, 1.0)
-        found = rates.detection_rate(held_out[self.examples], held_out[self.signs < 0])
+        found = rates.detection_rate(*self.windows.judged(held_out, self.signs))
         return Trial(key, held_out, self.separation(held_out), found)
 
     def separation(self, held_out: np.ndarray) -> float:
-        return rates.separation(held_out[self.examples], held_out[self.signs < 0])
+        return rates.separation(*self.windows.judged(held_out, self.signs))
+
+    def contenders(self, trials: list[Trial]) -> list[Trial]:
+        """Best first. One that is far behind the best would be chosen only by chance."""
+        ranked = sorted(trials, key=lambda trial: -trial.separation)
+        return [trial for trial in ranked if trial.separation >= ranked[0].separation - _BEHIND]
 
     def choose(self, trials: list[Trial], most: int) -> list[Trial]:
         """The best, and then whichever adds most. A near tie adds one too: few examples can't show a small gain."""
@@ -78,14 +82,44 @@ class Bench:
             reached = max(reached, *merits)
         return chosen
 
+    def set_aside(self, evidence: np.ndarray, is_hard: np.ndarray) -> None:
+        """The library may hold the target many times over: as many peaks as seem to be it are no negatives."""
+        examples, peaks = evidence[self.examples], np.sort(evidence[is_hard])[::-1]
+        typical = np.count_nonzero(peaks >= np.median(examples))
+        present = min(np.count_nonzero(peaks >= rates.balanced(examples, peaks)), _AT_MOST * typical + 3)
+        self._sign(np.where(evidence > peaks.take(int(present), mode="clip"), 0, -1), evidence)
+
     def relabel(self, evidence: np.ndarray, is_hard: np.ndarray) -> None:
-        """The library may hold the target many times over: what looks like it mustn't count against it."""
-        unsure = np.isin(self.windows.roles, (UNLABELLED, BESIDE))
-        threshold = rates.balanced(evidence[self.examples])
-        signs = np.select([is_hard & (evidence >= _SURE), evidence >= _DOUBT * threshold], [1, 0], -1)
+        """Let each unlabelled window take the sign that the others give it. Close calls get none."""
+        target = self.lesson.target
+        doubtful, sure = _VOTES["tuned" if target.tuned else target.kind]
+        self._sign(np.select([is_hard & (evidence > sure), evidence > doubtful], [1, 0], -1), evidence)
+
+    def settle(self, trials: list[Trial], is_hard: np.ndarray) -> None:
+        """Relabel round after round, with one machine on all of these trials' vectors."""
+        cosines = sum(
+            np.float32(share) * self.vectors(t.key.candidate)[2]
+            for t, share in zip(trials, shares(trials), strict=True)
+        )
+        gram = svm.kernel(_FIRST_KERNEL, np.asarray(cosines))
+        for _round in range(_ROUNDS[self.lesson.target.kind]):
+            before = self.signs
+            self.relabel(
+                self._fit(gram, self.windows.signs_for(trials[0].key.candidate, before), _FIRST_KERNEL)[1], is_hard
+            )
+            if np.array_equal(before, self.signs):
+                break
+
+    def _fit(self, gram: np.ndarray, signs: np.ndarray, kernel: str) -> tuple[svm.Fit, np.ndarray, float, float]:
+        fit = svm.fit(gram, signs, _SLACK[kernel] * rates.slack_of(self.windows), self.windows.groups)
+        zero, scale = rates.scaling(fit.held_out, self.windows, signs)
+        return fit, (fit.held_out - zero) * scale, zero, scale
+
+    def _sign(self, signs: np.ndarray, evidence: np.ndarray) -> None:
+        unlabelled = self.windows.roles == UNLABELLED
         # Whatever the scores say, some of it has to stand for everything else.
-        signs[evidence <= np.quantile(evidence[unsure], 0.3)] = -1
-        self.signs = np.where(unsure, signs, self.signs)
+        signs[evidence <= np.quantile(evidence[unlabelled], 0.3)] = -1
+        self.signs = np.where(unlabelled | (self.windows.roles == BESIDE), signs, self.signs)
 
 
 def shares(trials: list[Trial]) -> np.ndarray:
@@ -103,19 +137,18 @@ def select(
 ) -> tuple[Bench, list[Trial], np.ndarray]:
     """The chosen key events with their shares, and their joint held-out evidence for the bench's windows."""
     windows = mined.windows
-    signs = np.select([windows.roles == EXAMPLE, mined.first_impression >= _FIRST_DOUBT], [1, 0], -1)
-    signs[(mined.first_impression <= np.quantile(mined.first_impression, 0.5)) & (signs == 0)] = -1
-    bench = Bench(lesson, windows, signs)
+    bench = Bench(lesson, windows, np.where(windows.roles == EXAMPLE, 1, -1))
+    bench.set_aside(mined.first_impression, mined.is_hard)
     stored = [candidate for candidate in candidates if not candidate.needs_audio]
 
     kernels = {candidate: kernel for candidate, kernel in reversed(pool) if candidate in stored}
     trials = [bench.attempt(*recipe) for recipe in kernels.items()]
     if not trials or bench.separation(verdict(bench.choose(trials, most))) < _GOOD_ENOUGH:
         trials += [bench.attempt(candidate, _FIRST_KERNEL) for candidate in stored if candidate not in kernels]
-    for _round in range(_ROUNDS):
-        bench.relabel(verdict(bench.choose(trials, most)), mined.is_hard)
-        trials = [bench.attempt(t.key.candidate, t.key.kernel) for t in _shortlist(bench, trials, most)]
-    for trial in bench.choose(trials, most):
+    trials = bench.contenders(trials)
+    bench.settle(trials, mined.is_hard)
+    trials = [bench.attempt(trial.key.candidate, trial.key.kernel) for trial in trials]
+    for trial in bench.choose(trials, most)[:3]:
         trials += [bench.attempt(trial.key.candidate, kernel) for kernel in svm.KERNELS if kernel != trial.key.kernel]
     chosen = bench.choose(trials, most)
     evidence = verdict(chosen)
@@ -124,14 +157,10 @@ def select(
     decoded = [candidate for candidate in candidates if candidate.needs_audio]
     if decoded and most > 1 and (extra := _try_audio(bench, evidence, mined.is_hard, decoded)):
         trial, rows = extra
-        evidence[rows] += trial.key.share * (trial.held_out - evidence[rows])
+        evidence *= 1 - trial.key.share
+        evidence[rows] += trial.key.share * trial.held_out
         weighed = [*_weighed(chosen[: most - 1], 1 - trial.key.share), trial]
     return bench, weighed, evidence
-
-
-def _shortlist(bench: Bench, trials: list[Trial], most: int) -> Iterable[Trial]:
-    ranked = sorted(trials, key=lambda trial: -trial.separation)
-    return {trial.key.candidate: trial for trial in [*bench.choose(trials, most), *ranked[:5]]}.values()
 
 
 def _weighed(trials: list[Trial], total: float) -> list[Trial]:
@@ -147,27 +176,23 @@ def _try_audio(
     room = int(np.clip(_DECODED_SECONDS / (sheet.window * FRAMES.step), 60, 240))
     has_audio = np.array([stretch.read is not None for stretch in sheet.stretches])[sheet.owner(bench.windows.anchors)]
     rng = np.random.default_rng(0)
-    close = np.flatnonzero(has_audio & (bench.signs < 0))
-    rows = np.unique(
-        np.concatenate(
-            [
-                rng.permutation(np.flatnonzero(bench.examples))[: room // 3],
-                rng.permutation(np.flatnonzero(roles == COUNTER))[: room // 6],
-                close[best(evidence[close], room // 3)],
-                rng.permutation(close)[: room // 6],
-                rng.permutation(np.flatnonzero(has_audio & is_hard & (bench.signs == 0)))[: room // 6],
-            ]
-        )
-    )
+    close = np.flatnonzero(has_audio & is_hard)
+    drawn = [(bench.examples, room // 3), (roles == COUNTER, room // 6), (has_audio & (bench.signs < 0), room // 6)]
+    some = [rng.permutation(np.flatnonzero(mask))[:count] for mask, count in drawn]
+    rows = np.unique(np.concatenate([*some, close[best(evidence[close], room // 2)]]))
     rows = rows[sheet.decode(bench.windows.anchors[rows])]
-    if np.count_nonzero(bench.signs[rows] < 0) < 15:
+    signs = np.where(bench.examples, 1, np.minimum(bench.signs, 0))[rows]
+    small = Bench(bench.lesson, bench.windows[rows], signs)
+    if len(small.windows.judged(signs, signs)[1]) < 15:
         return None
-    small = Bench(bench.lesson, bench.windows[rows], bench.signs[rows])
-    trials = [small.attempt(candidate, kernel) for candidate in candidates for kernel in svm.KERNELS]
-    options = [(trial, share) for trial in trials for share in (0.35, 0.65)]
-    merits = [small.separation(evidence[rows] * (1 - share) + trial.held_out * share) for trial, share in options]
     before = small.separation(evidence[rows])
-    if max(merits) < max(before * _WORTH_DECODING, before + 0.25):
-        return None
-    trial, share = options[int(np.argmax(merits))]
+    tuned = bench.lesson.target.tuned  # The index is too coarse to tell a tone from the next, or to show that it can't.
+    for turn in range(3):
+        trials = [small.attempt(candidate, kernel) for candidate in candidates for kernel in svm.KERNELS]
+        weights = (0.85,) if tuned else (0.3, 0.6)
+        options = [(t, share, evidence[rows] * (1 - share) + t.held_out * share) for t in trials for share in weights]
+        trial, share, joint = max(options, key=lambda option: small.separation(option[2]))
+        if not turn and not tuned and small.separation(joint) < max(before * _WORTH_DECODING, before + 0.4):
+            return None
+        small.relabel(joint, is_hard[rows])
     return replace(trial, key=replace(trial.key, share=share)), rows

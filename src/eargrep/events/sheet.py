@@ -116,7 +116,7 @@ class Sheet:
         for index in np.unique(owners).tolist():
             read = self.stretches[index].read
             spans = (self.span(index, at - reach, at + reach) for at in anchors[owners == index].tolist())
-            for span in merge(spans, gap=0.5):
+            for span in merge(spans, gap=1.0):
                 audio = read(span) if read and index not in self.undecoded else None
                 if audio is None:
                     self.undecoded.add(index)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 KERNELS = ("linear", "polynomial", "RBF")
-_FIRST_SUPPORT = 150
-_MOST_STEPS = 6
+_FIRST_SUPPORT = 250
+_MOST_STEPS = 4
 
 
 def kernel(name: str, cosines: np.ndarray) -> np.ndarray:
@@ -32,18 +32,25 @@ class Fit:
 
 def fit(gram: np.ndarray, signs: np.ndarray, slack: np.ndarray, groups: np.ndarray) -> Fit:
     """`signs` are 1, -1, or 0 for samples that are only scored. `slack` is each sample's 1 / 2C."""
+    from scipy.linalg import lapack
+
     positive, negative = np.flatnonzero(signs > 0), np.flatnonzero(signs < 0)
     nearest = negative[np.argsort(-gram[positive].mean(axis=0)[negative])]
     wanted = np.union1d(positive, np.concatenate([nearest[:_FIRST_SUPPORT], nearest[::8]]))
     for _step in range(_MOST_STEPS):
         support, rows = wanted, gram[wanted]
-        system = rows[:, support] + np.diag(slack[support].astype(np.float32))
-        weights = np.linalg.solve(system, signs[support].astype(np.float32))
+        system = rows.take(support, axis=1)
+        system.flat[:: len(support) + 1] += slack[support]
+        factor, weights, _ = lapack.sposv(system.T, signs[support], overwrite_a=True)
         scores = weights @ rows
         wanted = np.flatnonzero((signs != 0) & (signs * scores < 1))
-        if len(np.setxor1d(wanted, support)) <= len(support) // 20:
+        if len(np.setxor1d(wanted, support)) <= len(support) // 10:
             break
-    inverse = np.linalg.inv(system)
+    inverse = np.triu(lapack.spotri(factor)[0])
+    inverse += np.triu(inverse, 1).T
+    # Were a group left out, the scores of its own members would fall by this much.
     together = groups[support, None] == groups
-    removed = np.linalg.solve(inverse * together[:, support], weights)
-    return Fit(support, weights, scores - removed @ ((inverse @ rows) * together))
+    removed = lapack.sposv(inverse * together[:, support], weights)[1]
+    touched = np.flatnonzero(together.any(axis=0))
+    scores[touched] -= removed @ ((inverse @ rows.take(touched, axis=1)) * together.take(touched, axis=1))
+    return Fit(support, weights, scores)

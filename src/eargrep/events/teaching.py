@@ -13,12 +13,13 @@ from eargrep.events.measuring import band_range, measure, target_of
 from eargrep.events.model import LITTLE_SECONDS, Likenesses, Model, made_with
 from eargrep.events.pool import favourites
 from eargrep.events.report import KeyEventReport, TeachReport
-from eargrep.events.variants import variants
+from eargrep.events.variants import reels
 from eargrep.progress import Progress
 from eargrep.store.database import Database
 
 _MOST_FITTED = 100
 """Of more clips of one sign than this, an even spread is fitted."""
+_LOWEST_THRESHOLD = {"event": 0.6, "sound": 0.55, "genre": 0.5, "tuned": 0.7}
 _SINGLE_DISCOUNT = 0.8
 """A lone example is tested on its own variants, which flatters it."""
 
@@ -31,19 +32,25 @@ class Settings:
     key_events: int = 6
 
 
-def fit(db: Database, name: str, clips: list[Clip], settings: Settings, progress: Progress) -> tuple[Model, TeachReport]:
+def fit(
+    db: Database, name: str, clips: list[Clip], settings: Settings, progress: Progress
+) -> tuple[Model, TeachReport]:
     positives, negatives = ([clip for clip in clips if clip.positive == sign] for sign in (True, False))
     sounds = [measure(clip) for some in (positives, negatives) for clip in some[:: -(-len(some) // _MOST_FITTED) or 1]]
-    target = target_of([sound for sound in sounds if sound.clip.positive])
     with db.reading():
         library = background.sample(db, clips)
+    target = target_of([sound for sound in sounds if sound.clip.positive], library.usual_bands)
     cache = Cache(db.folder)
-    lesson = Lesson(target, variants(sounds, target, library.beds, cache, progress), library)
+    lesson = Lesson(target, reels(sounds, target, library, cache, progress), library)
     cache.trim()
 
     progress.begin("Choosing key events", 3)
     screens, offered = (
-        [candidate for candidate in listed(target.ordered, band_range(target)) if candidate.plane in settings.planes]
+        [
+            one
+            for one in listed(target.ordered, band_range(target))
+            if one.plane in settings.planes and one.suits(target.window)
+        ]
         for listed in (candidates.screens, candidates.candidates)
     )
     pool = favourites(db, target.kind, offered)
@@ -53,7 +60,10 @@ def fit(db: Database, name: str, clips: list[Clip], settings: Settings, progress
     progress.advance(1)
 
     examples = evidence[bench.examples]
-    threshold = rates.balanced(examples) * (_SINGLE_DISCOUNT if lesson.is_single else 1)
+    lowest = _LOWEST_THRESHOLD["tuned" if target.tuned else target.kind]
+    threshold = max(rates.balanced(examples, evidence[mined.is_hard]), lowest) * (
+        _SINGLE_DISCOUNT if lesson.is_single else 1
+    )
     others = evidence[mined.is_hard & (evidence < threshold)]
     false_alarms = rates.FalseAlarms(np.sort(others)[::-1], lesson.hours)
     if settings.false_alarms is not None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eargrep.audio.decode import resample
+from eargrep.events.background import Audio, Background
 from eargrep.events.cache import Cache
 from eargrep.events.clips import CONTEXT_SECONDS
 from eargrep.events.measuring import Sound
@@ -18,9 +19,10 @@ from eargrep.models.trunk import CHUNK_SECONDS, FRAMES
 from eargrep.progress import Progress
 from eargrep.timeline import Segment
 
-_HEARING_SECONDS = 130.0
+_HEARING_SECONDS = 120.0
 """About how much audio is made from the examples, which bounds the time that teaching takes."""
 _MOST_VARIANTS = 8
+_FILLER_SECONDS = 0.6
 _SPEED_RANGE = 0.08
 
 
@@ -29,74 +31,84 @@ class Variant:
     sound: Sound
     number: int
     """Of its example."""
-    stretch: Stretch
     origin: float
-    """Where the clip's first sample lies in the stretch."""
+    """Where the clip's first sample would lie in the reel."""
     speed: float
 
-    def time(self, in_clip: float) -> float:
-        return self.origin + in_clip / self.speed
-
     def place(self, in_clip: Segment) -> Segment:
-        return Segment(self.time(in_clip.start), self.time(in_clip.end))
+        return Segment(in_clip.start / self.speed, in_clip.end / self.speed).shifted(self.origin)
 
 
-def variants(
-    sounds: list[Sound], target: Target, beds: list[tuple[np.ndarray, int]], cache: Cache, progress: Progress
-) -> list[Variant]:
-    """The first variant of each sound is the sound as it is."""
-    margin = min(CONTEXT_SECONDS, 0.3 + 0.7 * target.window * FRAMES.step) if target.kind != "genre" else 0.0
-    counts = {}
-    for positive, allowance in ((True, _HEARING_SECONDS), (False, _HEARING_SECONDS / 3)):
-        seconds = sum(sound.span.duration + 2 * margin for sound in sounds if sound.clip.positive == positive)
-        counts[positive] = int(np.clip(allowance / max(seconds, 1), 1, _MOST_VARIANTS))
-    speed_range = 0.0 if _is_tuned([sound for sound in sounds if sound.clip.positive]) else _SPEED_RANGE
-    made = []
-    progress.begin("Listening to the examples", len(sounds))
+@dataclass(frozen=True)
+class Reel:
+    """Variants with bits of the library between them, heard in the same chunks as an indexed file.
+
+    The trunk's output depends on a sound's neighbours and on its place in the chunk. Were examples
+    always heard alone, the machines would learn that, and not the sound.
+    """
+
+    stretch: Stretch
+    variants: list[Variant]
+
+
+def reels(sounds: list[Sound], target: Target, library: Background, cache: Cache, progress: Progress) -> list[Reel]:
+    """Each sound as it is, and then as many variants as there is time for."""
+    margin = min(CONTEXT_SECONDS, 0.2 + 0.6 * target.window * FRAMES.step) if target.kind != "genre" else 0.0
+    speed_range = 0.0 if target.tuned else _SPEED_RANGE
+    planned: list[tuple[np.ndarray, int, list[Variant]]] = []
     for number, sound in enumerate(sounds):
-        for turn in range(counts[sound.clip.positive]):
-            rng = np.random.default_rng([turn, len(sound.clip.samples), int(np.abs(sound.clip.samples[::7] // 2).sum())])
-            mono, origin, speed = _vary(sound, turn, margin, speed_range, beds, rng)
-            made.append(Variant(sound, number, _heard(mono, sound.clip.rate, cache), origin, speed))
-        progress.advance(1)
+        kept, rate = sound.clip.inside.padded(2 * margin), sound.clip.rate
+        mono = sound.clip.mono[round(kept.start * rate) : round(kept.end * rate)]
+        planned.append((mono, rate, [Variant(sound, number, -kept.start, 1.0)]))
+    for positive, allowance in ((True, _HEARING_SECONDS), (False, _HEARING_SECONDS / 3)):
+        some = [(number, sound) for number, sound in enumerate(sounds) if sound.clip.positive == positive]
+        seconds = sum(sound.span.duration + 2 * margin + _FILLER_SECONDS for _number, sound in some)
+        turns = min(int(allowance / max(seconds, 1)), _MOST_VARIANTS)
+        for rate in sorted({sound.clip.rate for _number, sound in some}) if turns else []:
+            pieces, placed = [], []
+            for number, sound in some * turns:
+                if sound.clip.rate == rate:
+                    rng = np.random.default_rng([len(placed), len(sound.clip.samples)])
+                    filler = _excerpt(library.fillers, round(rng.uniform(0.2, 1.8) * _FILLER_SECONDS * rate), rate, rng)
+                    mono, origin, speed = _vary(sound, margin, speed_range, library.beds, rng)
+                    pieces.append(filler * 10 ** rng.uniform(-0.7, 0))
+                    placed.append(Variant(sound, number, sum(map(len, pieces)) / rate + origin, speed))
+                    pieces.append(mono * 10 ** rng.uniform(-0.5, 0))
+            planned.append((0.05 * np.concatenate(pieces, dtype=np.float32), rate, placed))
+
+    progress.begin("Listening to the examples", sum(len(mono) / rate for mono, rate, _placed in planned))
+    made = []
+    for mono, rate, placed in planned:
+        made.append(Reel(_heard(mono, rate, cache), placed))
+        progress.advance(len(mono) / rate)
     progress.end()
     return made
 
 
-def _is_tuned(sounds: list[Sound]) -> bool:
-    """Whether the examples have the very same spectrum, as a machine's tones do: then pitch is part of the target."""
-    bands = min(len(sound.spectrum) for sound in sounds)
-    spectra = np.array([sound.spectrum[:bands] for sound in sounds])
-    pure = np.sort(spectra, axis=1)[:, -4:].sum(axis=1).mean() > 0.9
-    return bool(pure and np.abs(spectra - spectra.mean(axis=0)).sum(axis=1).mean() < 0.15)
-
-
 def _vary(
-    sound: Sound,
-    turn: int,
-    margin: float,
-    speed_range: float,
-    beds: list[tuple[np.ndarray, int]],
-    rng: np.random.Generator,
+    sound: Sound, margin: float, speed_range: float, beds: list[Audio], rng: np.random.Generator
 ) -> tuple[np.ndarray, float, float]:
+    """The samples, with the sound at a level of one; where the clip would begin in them; and the speed."""
     rate, mono = sound.clip.rate, sound.clip.mono
-    if turn == 0:
-        kept = sound.clip.inside.padded(margin)
-        return mono[round(kept.start * rate) : round(kept.end * rate)], -kept.start, 1.0
-    speed = 1 + speed_range * rng.uniform(0.3, 1) * (-1) ** turn
-    # A lead of any length, since an occurrence may fall anywhere within the stored frames and seconds.
-    start = sound.span.start - margin * rng.uniform(0.7, 1.6)
-    first, stop = round(start * rate), round((sound.span.end + margin) * rate)
-    level = _rms(mono[int(sound.span.start * rate) : int(sound.span.end * rate) + 1])
+    speed = 1 + speed_range * rng.uniform(-1, 1)
+    before, after = margin * rng.uniform(0.2 if sound.clip.whole else 0.7, 1.6, 2)
+    start = sound.span.start - before
+    first, stop = round(start * rate), round((sound.span.end + after) * rate)
+    mono = mono / _rms(mono[int(sound.span.start * rate) : int(sound.span.end * rate) + 1])
     mono = np.pad(mono[max(first, 0) : stop], (max(-first, 0), max(stop - len(mono), 0)))
     mono = resample(mono, rate, round(rate / speed))
-    if beds and turn % 4 != 2:
-        bed, bed_rate = beds[rng.integers(len(beds))]
-        bed = np.roll(bed, rng.integers(len(bed)))[: int(len(mono) / rate * bed_rate) + 1]
-        noise, below = np.resize(resample(bed, bed_rate, rate), len(mono)), rng.uniform(2, 14)
+    if beds and rng.random() < 0.7:
+        noise, below = _excerpt(beds, len(mono), rate, rng), rng.uniform(2, 16)
     else:
-        noise, below = _noise(len(mono), rng), rng.uniform(*((25, 45) if turn % 2 == 0 else (5, 25)))
-    return (mono + noise * (level / _rms(noise) * 10 ** (-below / 20))).astype(np.float32), -start / speed, speed
+        noise, below = _excerpt([], len(mono), rate, rng), rng.uniform(10, 45)
+    return mono + noise * 10 ** (-below / 20), -start / speed, speed
+
+
+def _excerpt(choices: list[Audio], length: int, rate: int, rng: np.random.Generator) -> np.ndarray:
+    """From one of the choices, or else of noise, at a level of about one."""
+    mono, own_rate = choices[rng.integers(len(choices))] if choices else (_noise(length, rng), rate)
+    piece = np.roll(mono, rng.integers(len(mono)))[: int(length / rate * own_rate) + 2]
+    return np.resize(resample(piece, own_rate, rate), length) / _rms(mono)
 
 
 def _noise(length: int, rng: np.random.Generator) -> np.ndarray:

@@ -1,0 +1,63 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.svm import LinearSVC
+
+from eargrep.events import svm
+from eargrep.events.background import stock
+from eargrep.events.candidates import screens
+from eargrep.events.cascade import anchors_of
+from eargrep.events.decoder import best_path, two_state_runs
+from eargrep.events.sheet import Sheet, Stretch
+from eargrep.timeline import Segment
+
+
+def problem():
+    rng = np.random.default_rng(0)
+    signs = np.repeat([1, -1], [20, 80])
+    vectors = (rng.normal(size=(100, 30)) / 6 + 0.05 * signs[:, None]).astype(np.float32)
+    return vectors, svm.kernel("linear", vectors @ vectors.T), signs
+
+
+def test_the_machine_is_liblinears():
+    vectors, gram, signs = problem()
+    fit = svm.fit(gram, signs, np.full(100, 0.5), np.arange(100))
+    reference = LinearSVC(C=1, tol=1e-8).fit(vectors, signs).decision_function(vectors)
+    assert fit.weights @ gram[fit.support] == pytest.approx(reference, abs=0.05)
+
+
+def test_held_out_scores_match_fitting_without_the_group():
+    _vectors, gram, signs = problem()
+    groups, slack = np.arange(100) // 4, np.full(100, 20.0)
+    without = svm.fit(gram, np.where(groups == 1, 0, signs), slack, groups)
+    expected = without.weights @ gram[without.support, 4:8]
+    assert svm.fit(gram, signs, slack, groups).held_out[4:8] == pytest.approx(expected, abs=0.01)
+
+
+@given(st.lists(st.integers(-5, 5), min_size=1, max_size=9), st.sampled_from([0.25, 1.25, 3.25]))
+def test_two_state_runs_are_the_best_path(gains, cost):
+    def worth(states):
+        return np.dot(states, gains) - cost * np.abs(np.diff([0, *states, 0])).sum()
+
+    states = np.zeros(len(gains))
+    for first, stop in two_state_runs(np.array(gains), cost):
+        states[first:stop] = 1
+    assert worth(states) == max(map(worth, itertools.product((0, 1), repeat=len(gains))))
+
+
+def test_the_best_path_ignores_a_blip():
+    assert best_path(np.eye(2)[[0, 0, 1, 0, 0, 1, 1, 1]], 1.2).tolist() == [0, 0, 0, 0, 0, 1, 1, 1]
+
+
+@pytest.mark.parametrize("candidate", screens(True, (5, 12)), ids=str)
+def test_a_screens_filter_equals_its_vectors_whatever_lies_beside(candidate):
+    first, second = (Stretch(stock().features.during(span)) for span in (Segment(0, 4), Segment(9, 12)))
+    alone, both = Sheet([second], 14, 21), Sheet([first, second], 14, 21)
+    anchors = anchors_of(alone, 2)
+    vectors = candidate.vectors(alone, anchors)
+    weights = np.random.default_rng(0).normal(size=vectors.shape[1]).astype(np.float32)
+    response = candidate.respond(both, weights, anchors + both.starts[1] - alone.starts[0])
+    assert response == pytest.approx(vectors @ weights, abs=0.05)
