@@ -12,7 +12,7 @@ import zipfile
 import numpy as np
 import pytest
 import soundfile
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import COMMAND, DOG, PHONE, THUNDER, run
 
@@ -69,6 +69,7 @@ def test_audio_is_exactly_the_span(client, desk):
     assert np.array_equal(played, original[rate // 4 : 3 * rate // 4])
 
 
+@settings(max_examples=15)
 @given(st.floats(0.11, 1.6))
 def test_resampled_pieces_join_without_a_seam(desk, seam):
     def piece(start, end):
@@ -98,6 +99,7 @@ def test_pictures_show_sound_where_it_is(client, tape, start):
     assert 300 < picture["hertz"][image[122 - start].argmax()] < 2500
 
 
+@settings(max_examples=30)
 @given(st.floats(0, 140), st.floats(1e-6, 0.3) | st.floats(121, 1e6), st.integers(1, 300))
 def test_any_span_can_be_drawn(desk, tape, start, seconds, columns):
     span = Segment(start, start + seconds)

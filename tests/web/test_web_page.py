@@ -123,7 +123,9 @@ def test_names_and_words_stay_text(page, collection):
     expect(page.get_by_role("dialog")).to_contain_text(collection.odd.name[-10:])
     assert page.locator("img").count() == 1
 
-    search(page, "said:marguerite").first.dblclick()
+    row = search(page, "said:marguerite").first
+    expect(row.locator("mark")).to_contain_text("Marguerite")
+    row.dblclick()
     expect(page.get_by_role("group", name="Transcript")).to_contain_text("Marguerite <b>")
 
 

@@ -150,7 +150,7 @@ function buildRow(hit) {
       h(
         "div.why",
         {},
-        hit.why.map(reason),
+        hit.why.map((why) => reason(why, hit.words)),
         labels.map((label) => h("span.label", {}, label)),
       ),
       hit.words && !reasons.includes(hit.words) && h("q.words", { dir: "auto" }, hit.words),
@@ -187,10 +187,19 @@ function buildRow(hit) {
   return row;
 }
 
-function reason({ source, detail }) {
+function reason({ source, detail }, words) {
   const [, verb, rest] = (["sound", "example"].includes(source) && /^(sounds like|feels) (.*)/.exec(detail)) || [];
   const heading = h("b", { "data-source": source }, verb ?? SOURCES[source] ?? source);
-  return h("span.reason", { title: detail }, heading, " ", h("bdi", {}, rest ?? detail));
+  const text = source === "speech" ? inContext(detail, words) : (rest ?? detail);
+  return h("span.reason", { title: detail }, heading, " ", h("bdi", {}, text));
+}
+
+/** A quotation with the hit's own words marked, and so little before them that they can't be cut off. */
+function inContext(quotation, words) {
+  const at = words ? quotation.indexOf(words) : -1;
+  if (at < 0) return quotation;
+  const before = quotation.slice(0, at).replace(/^.+? (?=(\S+ ){3}$)/, "…");
+  return [before, h("mark", {}, words), quotation.slice(at + words.length)];
 }
 
 async function refine(signal) {
