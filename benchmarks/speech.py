@@ -111,7 +111,7 @@ def main() -> None:
         shutil.rmtree(folder, ignore_errors=True)
         audio = folder / "audio"
         if measure == "english":
-            keywords("English", join(librispeech(data, minutes), audio, 2), folder)
+            keywords("English", join(librispeech(data, minutes, skip=1), audio, 2), folder)
         elif measure == "russian" and options.festvox:
             keywords("Russian", join(festvox(options.festvox, minutes), audio, 2), folder)
         elif measure == "times":

@@ -46,7 +46,7 @@ def festvox(folder: Path, minutes: float | None) -> list[Utterance]:
     lines = re.findall(r'\( (\S+) "(.*)" \)', transcript.read_text(encoding="utf-8"))
     wavs = transcript.parent.parent / "wav"
     found = [Utterance(wavs / f"{name}.wav", tuple(tokens(text.replace("+", "")))) for name, text in lines]
-    return found if minutes is None else found[: round(minutes * 60 / 9.6)]
+    return found if minutes is None else found[-round(minutes * 60 / 9.6) :]
 
 
 def join(utterances: list[Utterance], folder: Path, files: int, music: list[Path] | None = None) -> list[Placed]:
@@ -68,7 +68,7 @@ def join(utterances: list[Utterance], folder: Path, files: int, music: list[Path
 
 
 def splice_keywords(data: Path, folder: Path, each: int) -> list[Placed]:
-    """Single words at random times over faint noise. A word lasts while it is within 25 dB of its peak."""
+    """Single words at random times over faint noise. A word is the run within 25 dB of its clip's peak."""
     rng = np.random.default_rng(0)
     spoken = [path for word in sorted((data / "keywords-english").glob("*/")) for path in sorted(word.iterdir())[:each]]
     folder.mkdir(parents=True, exist_ok=True)
@@ -78,6 +78,10 @@ def splice_keywords(data: Path, folder: Path, each: int) -> list[Placed]:
         power = np.square(samples[: len(samples) // 160 * 160]).reshape(-1, 160).mean(axis=1)
         floor = max(power.max() * 10**-2.5, 4 * np.percentile(power, 10))
         loud = np.flatnonzero(power >= min(floor, power.max()))
+        runs = np.split(
+            loud, np.flatnonzero(np.diff(loud) > 15) + 1
+        )  # A click or a breath apart from it isn't the word.
+        loud = max(runs, key=lambda run: power[run].sum())
         span = Segment(loud[0] / 100, (loud[-1] + 1) / 100).shifted(at / RATE)
         placed.append(Placed(str(path), span, (spoken[index].parent.name,)))
         pieces.append(np.pad(samples * 0.5 / np.abs(samples).max(), (0, round(rng.uniform(0.2, 2) * RATE))))

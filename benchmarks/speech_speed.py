@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import loky
 import numpy as np
 import psutil
 import soundfile
@@ -55,7 +56,7 @@ def compare(name: str, placed: list[Placed], folder: Path, model: Path, word_tim
     heard: dict[str, list[str]] = {}
 
     def peer(with_times: bool) -> None:
-        threads = psutil.cpu_count()
+        threads = loky.cpu_count()  # As many as eargrep takes.
         pipeline = BatchedInferencePipeline(WhisperModel(str(model), "cpu", compute_type="int8", cpu_threads=threads))
         for path in paths:
             segments, _ = pipeline.transcribe(load(Path(path)), beam_size=1, batch_size=8, word_timestamps=with_times)

@@ -25,9 +25,10 @@ from eargrep.vectors import best, cosines
 _EXACT = 0.95
 _NEARBY = (0.7, 0.85)
 _BEST_ALIKE = 0.8
-_BY_MEANING = ((0.0, 0.42, 0.8), (0.0, THRESHOLD, 0.75))
-"""Cosines, and the scores that they give."""
-_SURELY_SOUND = 0.6
+_BEST_MEANING = 0.75
+_RELATED = (0.33, 0.42)
+"""The cosine from which a passage is on the subject, for a query that names no sound and for one that does."""
+_SURELY_SOUND = 0.7
 _MOST_TOKENS = 60
 _MOST_GUESSES = 3000
 """Passages that are looked at for anything but the very words."""
@@ -52,12 +53,11 @@ def find_speech(context: Context, term: Words, *, is_sound: float, literal: bool
     search.add(search.exact())
     if not is_phrase and not search.is_full:
         search.add(search.nearby(phrases))
-    # Someone who seeks a dog doesn't want talk of docks, or of pets.
-    if not literal and is_sound < 1:
+    if not literal:
         if not search.is_full and (is_phrase or not phrases) and len(sound(*said)) >= 3:
             search.add(search.alike())
         if not search.is_full and not phrases:
-            search.add(search.by_meaning(term.text))
+            search.add(search.by_meaning(term.text, float(np.interp(is_sound, [0, 1], _RELATED))))
     return [
         replace(moment, score=min(moment.score, THRESHOLD + (moment.score - THRESHOLD) * (1 - 0.99 * is_sound)))
         for moment in search.moments
@@ -108,18 +108,20 @@ class _Search:
             )
 
     def alike(self) -> Iterator[Found]:
+        is_known = bool(self._db.value("SELECT 1 FROM passage_words WHERE passage_words MATCH ?", any_of(self._forms)))
         return self._guesses(
             sounding_like(self._view, self._said),
-            lambda talk: talk.alike(self._said, talk.exactly(self._forms)),
+            lambda talk: talk.alike(self._said, talk.exactly(self._forms), is_known),
             lambda fit: float(np.interp(fit, [0, 0.5, 1], [0, THRESHOLD, _BEST_ALIKE])),
             is_alike=True,
         )
 
-    def by_meaning(self, text: str) -> Iterator[Found]:
+    def by_meaning(self, text: str, related: float) -> Iterator[Found]:
         vectors = self._view.remember("passage vectors", lambda: passages.vectors(self._db))
         if vectors is None or not len(vectors["id"]):
             return
-        scores = np.interp(cosines(vectors, self._view.text_encoder.embed(text)), *_BY_MEANING)
+        likeness = cosines(vectors, self._view.text_encoder.embed(text))
+        scores = np.interp(likeness, [0, related, 0.8], [0, THRESHOLD, _BEST_MEANING])
         rows = best(scores, int(np.count_nonzero(scores >= self._context.floor)))
         found = (passages.by_id(self._db, int(vectors["id"][row])) for row in rows)
         wanted = ((one, row) for one, row in zip(found, rows, strict=True) if one and self._files(one.owner))

@@ -11,7 +11,7 @@ from eargrep.text.words import words
 _FAINT = 0.05
 _LEAD_STEPS = 6  # Attention runs ahead of the sound. Steps are the spectrogram's.
 _PAUSE_STEPS = 18
-_REACH_STEPS = 50
+_REACH_BACK_STEPS, _REACH_ON_STEPS = 25, 50
 
 
 def split_words(tokens: list[int], decode: Callable[[list[int]], str]) -> list[tuple[str, range]]:
@@ -53,7 +53,7 @@ def token_frames(attention: np.ndarray) -> np.ndarray:
     for token, (first, stop) in enumerate(pairwise(_boundaries(shares))):
         own = slice(min(first, shares.shape[1] - 1), max(stop, first + 1))
         kept[token, own] = shares[token, own] * (shares[token, own] >= 0.4 * shares[token, own].max())
-    return kept[:-1]
+    return np.asarray(kept[:-1])
 
 
 def bursts(voiced: np.ndarray) -> list[range]:
@@ -83,8 +83,8 @@ def word_steps(weights: list[np.ndarray], voiced: np.ndarray) -> list[range]:
         opens = index == 0 or placed[index - 1][0] != run
         closes = index == len(placed) - 1 or placed[index + 1][0] != run
         limit = run.stop if closes else max(placed[index + 1][1].start, own.stop)
-        first = run.start if opens and own.start - run.start <= _REACH_STEPS else own.start
-        found.append(range(first, limit if limit - own.stop <= _REACH_STEPS else own.stop))
+        first = run.start if opens and own.start - run.start <= _REACH_BACK_STEPS else own.start
+        found.append(range(first, limit if limit - own.stop <= _REACH_ON_STEPS else own.stop))
     return found
 
 

@@ -11,8 +11,9 @@ from eargrep.timeline import Segment
 # The sign-offs of the videos that it was trained on, which it offers for any noise.
 _STOCK_PHRASES = (
     "you", "thank you", "thank you for watching", "thanks for watching", "bye", "bye bye", "please subscribe",
-    "продолжение следует", "подписывайтесь на канал", "спасибо за просмотр", "ご視聴ありがとうございました", "감사합니다",
-    "다음 영상에서 만나요", "谢谢观看", "altyazı m k", "sous titres réalisés par la communauté d'amara org",
+    "продолжение следует", "подписывайтесь на канал", "спасибо за просмотр", "ご視聴ありがとうございました",
+    "감사합니다", "다음 영상에서 만나요", "谢谢观看", "altyazı m k",
+    "sous titres réalisés par la communauté d'amara org",
 )  # fmt: skip
 _STOCK = frozenset(tuple(words(phrase)) for phrase in _STOCK_PHRASES)
 _SURE_WORD = 0.6

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
+from eargrep.errors import ModelError
 from eargrep.models.runtime import Network
 from eargrep.speech.encoder import Encoding
 from eargrep.speech.model import Shape
@@ -49,10 +50,11 @@ class Decoder:
         self._positions = np.load(folder / "token_positions.npy")
         self._silence = np.load(folder / "silence.npy")
         self._aligning = [[head for at, head in shape.alignment_heads if at == layer] for layer in range(shape.layers)]
-        self._end, self._start, self._transcribe, self._no_times = (
-            self.tokenizer.token_to_id(f"<|{name}|>")
-            for name in ("endoftext", "startoftranscript", "transcribe", "notimestamps")
-        )
+        names = ("endoftext", "startoftranscript", "transcribe", "notimestamps")
+        special = [self.tokenizer.token_to_id(f"<|{name}|>") for name in names]
+        if None in special:
+            raise ModelError(f"the tokenizer in {folder} isn't Whisper's")
+        self._end, self._start, self._transcribe, self._no_times = (token or 0 for token in special)
         self._no_speech = self._no_times - 1  # Its name differs between models; its place doesn't.
         self._suppressed = [token for token in shape.suppressed if token < self._end]
 

@@ -1,10 +1,11 @@
 """Finds a query's words in a run of spoken words: exactly, near each other, or by how they sound."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from eargrep.speech.passage import PAUSE, Word
-from eargrep.speech.spelling import likeness, sound, tokens
+from eargrep.speech.spelling import likeness, respelled, sound, tokens
 from eargrep.speech.wordings import Wording
 
 _NEAR_WORDS = 8
@@ -50,13 +51,16 @@ class Talk:
                     places.append(Place(opening.first, stop, 1 / (1 + max(spare, 0) / _NEAR_WORDS)))
         return _apart(places)
 
-    def alike(self, wanted: Wording, taken: Sequence[Place]) -> list[Place]:
-        """Where something that sounds like the words is said, away from the places `taken`."""
+    def alike(self, wanted: Wording, taken: Sequence[Place], is_known: bool) -> list[Place]:
+        """Where something that sounds like the words is said, away from the places `taken`.
+
+        `is_known`: the words have been written just so elsewhere, so the recogniser can spell them.
+        """
         from rapidfuzz.distance import Indel
 
         target = sound(*wanted)
         places = [
-            Place(first, stop, self._fit(wanted, first, stop))
+            Place(first, stop, self._fit(wanted, first, stop, is_known))
             for first in self._own
             for stop in range(first + max(1, len(wanted) - 2), min(first + len(wanted) + 2, len(self.tokens)) + 1)
             if Indel.normalized_similarity(target, sound(*self.tokens[first:stop])) >= _ROUGHLY
@@ -64,7 +68,7 @@ class Talk:
         ]
         return _apart(places, taken)
 
-    def _fit(self, wanted: Wording, first: int, stop: int) -> float:
+    def _fit(self, wanted: Wording, first: int, stop: int, is_known: bool) -> float:
         """The chance that the wanted words were said, judged by those that differ and the recogniser's doubt."""
         count = len(wanted)
         while wanted and first < stop and wanted[0] == self.tokens[first]:
@@ -77,7 +81,18 @@ class Talk:
         if "".join(wanted) == "".join(heard):
             return 1.0
         confidence = min(self.words[index].confidence for index in self.word_of[first:stop])
-        return sounds_like(wanted, heard, confidence, count - len(wanted))
+        odds = 19 * (likeness(wanted, heard) - 0.88) + 0.4 * min(len("".join(map(respelled, wanted))) + 1, 10)
+        odds += min(count - len(wanted), 2)
+        if self._is_name(self.word_of[first]):  # Names have many spellings, however sure the recogniser is of one.
+            odds -= 3 * confidence + is_known
+        else:
+            odds -= 4.5 * (confidence + is_known)
+        return 1 / (1 + math.exp(-odds))
+
+    def _is_name(self, index: int) -> bool:
+        word = self.words[index]
+        opens_sentence = index == 0 or self.words[index - 1].ends_sentence
+        return word.text.istitle() and (not opens_sentence or word.confidence < 0.5)
 
     def _occurrences(self, forms: Sequence[Wording], starts: Sequence[int]) -> list[Place]:
         openings = {form[0] for form in forms}
@@ -92,11 +107,6 @@ class Talk:
     def _is_unbroken(self, first: int, stop: int) -> bool:
         indices = range(self.word_of[first], self.word_of[stop - 1])
         return all(self.words[index + 1].start - self.words[index].end <= PAUSE for index in indices)
-
-
-def sounds_like(wanted: Wording, heard: Wording, confidence: float, agreeing: int) -> float:
-    """From 0 to 1, with a half where it is as likely as not. `agreeing` words around these are as wanted."""
-    return min(1.0, max(0.0, 0.5 + 2.5 * (likeness(wanted, heard) - 0.8 - 0.15 * confidence + 0.04 * min(agreeing, 3))))
 
 
 def splits(word: str) -> Iterator[tuple[str, str]]:

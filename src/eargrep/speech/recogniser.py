@@ -24,7 +24,9 @@ _BATCH_BYTES = 150e6
 _SURE_LANGUAGE = 0.8
 _ENGLISH_HEAD_START = 30  # In steps of certainty.
 _MISSED_STEPS = 150
-_MISSED_BURST_STEPS = 10
+_MISSED_BURST_STEPS = 8
+_LONGEST_LONE_WORD = 100
+_DOUBTFUL = 0.6
 _ROUNDS = 4
 
 
@@ -105,27 +107,30 @@ class Recogniser:
         languages = self._languages([windows[index] for index in spoken], [drafts[index] for index in spoken])
         self._decoder.finish([drafts[index] for index in spoken], languages)
 
-        missed = []
+        missed: list[Window] = []
         for index, language in zip(spoken, languages, strict=True):
             window, draft = windows[index], drafts[index]
             window.language = language
-            found, steps = self._read(window, draft, encodings[index].edges)
-            if found := believed(found, window.stretch, draft.no_speech, draft.chances):
-                window.words += found
-                missed += _passed_over(window, steps)
+            placed = self._read(window, draft, encodings[index].edges)
+            if found := believed(list(placed), window.stretch, draft.no_speech, draft.chances):
+                kept = [
+                    (word, own) for word, own in placed.items() if word in found and not _is_echo(window, word, own)
+                ]
+                window.words += [word for word, _own in kept]
+                missed += _passed_over(window, [own for _word, own in kept])
         return missed
 
-    def _read(self, window: Window, draft: Draft, edges: np.ndarray) -> tuple[list[Word], list[range]]:
+    def _read(self, window: Window, draft: Draft, edges: np.ndarray) -> dict[Word, range]:
         """A draft's words, and the steps of each."""
         frames = token_frames(np.array(draft.attention))
         spelled = split_words(draft.tokens, self._decoder.tokenizer.decode)
         weights = [np.repeat(frames[tokens].sum(axis=0), np.diff(edges)) for _text, tokens in spelled]
         steps = word_steps(weights, window.voiced > 0)
-        found = []
+        placed = {}
         for (text, tokens), own in zip(spelled, steps, strict=True):
             span = window.span(own.start, own.stop)
-            found.append(Word(text, span.start, span.end, min(draft.chances[tokens.start : tokens.stop])))
-        return found, steps
+            placed[Word(text, span.start, span.end, min(draft.chances[tokens.start : tokens.stop]))] = own
+        return placed
 
     def _languages(self, windows: list[Window], drafts: list[Draft]) -> list[str]:
         codes = list(self._shape.languages) or ["en"]
@@ -141,16 +146,24 @@ class Recogniser:
         return chosen
 
 
+def _is_echo(window: Window, word: Word, steps: range) -> bool:
+    """Among lone words, a doubtful one is often a copy of the one before. It is heard better by itself."""
+    if word.confidence >= _DOUBTFUL:
+        return False
+    runs = bursts(window.voiced > 0)
+    return len(runs) > 2 and steps in runs and np.sum(window.voiced[steps] == 2) >= _MISSED_BURST_STEPS
+
+
 def _passed_over(window: Window, steps: list[range]) -> Iterator[Window]:
     """Talk between the words, if it is long or stands alone, as windows that share this one's list of words."""
     loud = [run for run in bursts(window.voiced > 0) if np.sum(window.voiced[run] == 2) >= _MISSED_BURST_STEPS]
     for before, after in pairwise([range(0), *steps, range(len(window.power), 0)]):
         first, stop = before.stop, after.start
-        if stop - first >= _MISSED_STEPS:
+        alone = [run for run in loud if first <= run.start and run.stop <= stop]
+        if stop - first >= _MISSED_STEPS and (not alone or max(map(len, alone)) > _LONGEST_LONE_WORD):
             pieces = [slice(first, stop)]
         else:
             margin = _KEPT_PAUSE_STEPS // 2
-            alone = [run for run in loud if first <= run.start and run.stop <= stop]
             pieces = [slice(max(first, run.start - margin), min(stop, run.stop + margin)) for run in alone]
         for piece in pieces:
             if np.median(window.stretch.chances_during(window.span(piece.start, piece.stop))) >= 0.5:

@@ -12,12 +12,13 @@ _SAME_SOUNDS = [
     (re.compile(pattern), sound)
     for pattern, sound in (
         ("[^a-z0-9]", ""), ("ph", "f"), ("^(?:kn|gn|pn)", "n"), ("^wr", "r"), ("wh", "w"), ("(?<=[aeiou])gh", ""),
-        ("[tc]i(?=[ao])|sc?h", "S"), ("ch(?=[rl])|ck|kh|q|c(?![eiyh])", "k"), ("t?ch", "C"), ("c|z", "s"), ("x", "ks"),
-        ("dg|g(?=e$)", "j"), ("(?<=[^aeiou])h", ""), ("(?<=..[^aeiou])e(?=[sd]?$)", ""), ("ee|ea|ie|ey$|y", "i"),
-        ("oo|ou|ew", "u"), ("(?<=[aeiou])[wh](?![aeiou])", ""), (r"([^\d])\1+", r"\1"),
+        ("[tc]i(?=[ao])|sc?h|sz", "S"), ("cz", "C"), ("ch(?=[rl])|ck|kh|q|c(?![eiyh])", "k"), ("t?ch", "C"),
+        ("c|z", "s"), ("x", "ks"), ("dg|g(?=e$)", "j"), ("(?<=[^aeiou])h", ""), ("(?<=..[^aeiou])e(?=[sd]?$)", ""),
+        ("ee|ea|ie|ey$|y", "i"), ("oo|ou|ew", "u"), ("(?<=[aeiou])[wh](?![aeiou])", ""), ("w", "v"),
+        (r"([^\d])\1+", r"\1"),
     )
 ]  # fmt: skip
-_SOUND_KINDS = str.maketrans("eioubdgvwjCm", "aaaaptkffSSn")
+_SOUND_KINDS = str.maketrans("eioubdgvjCm", "aaaaptkfSSn")
 _DOUBLES = re.compile(r"([^\d])\1+")
 
 

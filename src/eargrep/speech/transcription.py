@@ -61,7 +61,8 @@ def _check_model(model: str, language: str | None) -> None:
 
 def _enlist(db: Database, roots: list[str], ungated: bool, language: str | None, model: str | None) -> dict[int, File]:
     """Note which recordings are new or must be redone. Gives a file for each that isn't finished."""
-    stale = "(t.recording IS NULL OR t.ungated < ?4 OR t.language != ifnull(?5, t.language) OR t.model != ifnull(?6, t.model))"
+    stale = """(t.recording IS NULL OR t.ungated < ?4
+        OR t.language != ifnull(?5, t.language) OR t.model != ifnull(?6, t.model))"""
     unfinished = "NOT t.planned OR EXISTS (SELECT 1 FROM speech_work w WHERE w.recording = t.recording)"
     sql = f"""SELECT files.id, path, size, modified, files.recording, {stale}
         FROM files LEFT JOIN transcriptions t USING (recording)

@@ -17,7 +17,8 @@ Wording = tuple[str, ...]
 _MOST_WORDINGS = 200
 _LONGEST_NAME = 4  # As in "quatre-vingt-dix-neuf".
 _DIGITS = re.compile(r"([0-9]{1,15})(st|nd|rd|th)?")
-_NAMED = (*range(101), *range(200, 1000, 100), 1000, 10_000, 10**6, 10**9)
+_MULTIPLIERS = (100, 1000, 10_000, 10**6, 10**9)
+_NAMED = (*range(100), *range(200, 1000, 100), *_MULTIPLIERS)
 _ABBREVIATIONS = (
     ("mr", "mister"), ("mrs", "missus"), ("dr", "doctor"), ("st", "saint"), ("st", "street"), ("ok", "okay"),
     ("vs", "versus"), ("prof", "professor"), ("percent", "per cent"), ("etc", "et cetera"),
@@ -72,7 +73,7 @@ def _read(said: Sequence[str], language: str) -> tuple[int, int, bool]:
         value, ordinal = names[" ".join(said[at : at + size])]
         if not parts or (value < parts[-1] and parts[-1] % 10 ** len(str(value)) == 0):
             parts.append(value)
-        elif value in (100, 1000, 10_000, 10**6, 10**9) and parts[-1] < value:
+        elif value in _MULTIPLIERS and parts[-1] < value:
             parts = [*(part for part in parts if part >= value), value * sum(part for part in parts if part < value)]
         elif len(parts) == 1 and 10 < parts[0] < 21 and 10 <= value < 100:  # A year.
             parts = [parts[0] * 100 + value]
@@ -117,12 +118,13 @@ def _names(language: str) -> dict[str, tuple[int, bool]]:
         names: dict[str, tuple[int, bool]] = {}
         for is_ordinal, value in product((False, True), _NAMED):
             for form in _spelled(value, language, is_ordinal):
-                names.setdefault(" ".join(form), (value, is_ordinal))
-                if value in (100, 1000, 10_000, 10**6, 10**9):  # "Thousand" without its "one".
-                    names.setdefault(form[-1], (value, is_ordinal))
+                if value < 100 or len(form) == 1:
+                    names.setdefault(" ".join(form), (value, is_ordinal))
+                elif value in _MULTIPLIERS and len(form) == 2:  # Without its "one"; but not "ten thousand".
+                    names.setdefault(form[1], (1000 if value == 10_000 and len(form[1]) > 1 else value, is_ordinal))
         if language == "ru":  # Its multipliers change with the number before them.
-            names |= {"тысяч": (1000, False), "миллионов": (10**6, False), "миллиардов": (10**9, False)}
+            names |= {"миллионов": (10**6, False), "миллиардов": (10**9, False)}
         (folder / "names.json").write_text(json.dumps(names))
 
-    folder = hub.converted(f"numbers-{language}", "names1", write)
+    folder = hub.converted(f"numbers-{language}", "names2", write)
     return dict(json.loads((folder / "names.json").read_bytes()))
