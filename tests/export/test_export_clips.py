@@ -31,6 +31,11 @@ def test_padding_stops_at_the_ends_of_the_file(shelf, folder):
     assert clips[0].name == "16_0m00.00s-0m01.25s.wav"
 
 
+def test_a_hit_on_a_whole_file_keeps_its_last_samples(shelf, folder):
+    (clip,) = shelf.library.save_clips([shelf.hit("16.wav", 0, 1.9995)], folder)
+    assert soundfile.info(clip).frames == soundfile.info(shelf.folder / "16.wav").frames
+
+
 def test_the_broadcast_chunk_says_where_and_when(shelf, folder):
     hit = shelf.hit("clock.wav", 1.5, 2)
     bext = WavInfoReader(shelf.library.save_clips([hit], folder)[0]).bext

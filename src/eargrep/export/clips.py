@@ -69,7 +69,9 @@ def _save(entry: Entry, span: Segment, folder: Path, taken: set[str], progress: 
         raise AudioError(problem)
     if span.start >= entry.source.duration or span.duration * entry.source.rate < 1:
         raise AudioError(f"it has no audio at {span}")
-    span = span.within(Segment(0, entry.source.duration))
+    # Hits are rounded to milliseconds, which mustn't cost a loop its last samples.
+    if span.end > entry.source.duration - 0.001:
+        span = Segment(span.start, entry.source.duration)
     stem = legal_name(os.path.splitext(os.path.basename(entry.hit.path))[0])
     codec = _own_codec(entry, span)
     path, file = _create(folder, f"{stem}_{_name_time(span.start)}-{_name_time(span.end)}", taken)
