@@ -1,5 +1,6 @@
 """The `eargrep` command: a thin skin on `Library`. Exit status is grep's: 0 found or done, 1 nothing found, 2 error."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -48,6 +49,7 @@ def eargrep() -> None:
 def main() -> None:
     # Matrices here are small: a pool of BLAS threads costs more to start than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # Start-up makes many objects and no garbage.
     try:
         status = eargrep.main(prog_name="eargrep", standalone_mode=False)
         sys.stdout.flush()
@@ -68,4 +70,5 @@ def main() -> None:
 
         traceback.print_exc()
         status = 2
+    gc.freeze()  # Spares the last collection, at exit.
     sys.exit(status or 0)

@@ -7,38 +7,41 @@ from eargrep.indexing.scan import Scan
 from eargrep.paths import is_under
 from eargrep.store import files
 from eargrep.store.database import Database
-from eargrep.store.files import File
+from eargrep.store.files import File, Stamp
 
 
 @dataclass
 class Changes:
-    fresh: list[str] = field(default_factory=list)
+    fresh: dict[str, Stamp] = field(default_factory=dict)
     """New or changed."""
-    same: list[File] = field(default_factory=list)
+    unchanged: int = 0
+    """Of the files with audio."""
+    back_online: list[File] = field(default_factory=list)
     gone: list[File] = field(default_factory=list)
     offline: list[File] = field(default_factory=list)
 
 
 def compare(db: Database, roots: list[str], found: Scan) -> Changes:
-    changes = Changes()
-    known = {file.path: file for root in roots for file in files.under(db, root)}
-    for path, stamp in found.files.items():
-        file = known.pop(path, None)
-        if file is not None and (file.size, file.modified) == stamp:
-            changes.same.append(file)
-        else:
-            changes.fresh.append(path)
-    if not known:
+    """Unchanged files, which are nearly all, are dealt with in bulk."""
+    with db.reading():
+        by_root = {root: files.stamps(db, root) for root in roots}
+        known = {path: stamp for stamps in by_root.values() for path, stamp in stamps.items()}
+        fresh = {path: Stamp(*stamp) for path, stamp in found.files.items() if known.get(path) != stamp}
+        missing = [file for path in sorted(known.keys() - found.files.keys()) if (file := files.by_path(db, path))]
+        same = [file for file in files.out_of_the_ordinary(db) if file.path in found.files and file.path not in fresh]
+    without_audio = sum(file.recording is None for file in same)
+    changes = Changes(fresh, len(found.files) - len(fresh) - without_audio, [file for file in same if file.offline])
+    if not missing:
         return changes
 
     # An unplugged drive leaves its mount point missing or empty, which a deletion rarely does.
-    drives = [*files.places(db, "mounts"), *(root for root in roots if len(files.under(db, root)) > 1)]
+    drives = [*files.places(db, "mounts"), *(root for root, stamps in by_root.items() if len(stamps) > 1)]
     out_of_reach = {*found.unreadable, *filter(_is_missing_or_empty, drives)}
-    named_alone = set(files.places(db, "roots"))
-    for path, file in known.items():
-        if path in named_alone and file.is_current():  # Hidden or oddly named, but asked for by name.
-            changes.same.append(file)
-        elif is_under(path, out_of_reach) and not (path in roots and _was_deleted(path)):
+    other_roots = set(files.places(db, "roots")) - by_root.keys()
+    for file in missing:
+        if is_under(file.path, other_roots) and file.is_current():  # Hidden, but once asked for by name.
+            changes.back_online.append(file)
+        elif is_under(file.path, out_of_reach) and not (file.path in by_root and _was_deleted(file.path)):
             changes.offline.append(file)
         else:
             changes.gone.append(file)

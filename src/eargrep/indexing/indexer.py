@@ -73,10 +73,9 @@ def index(
             progress.begin("Looking for files", None)
             found = scan(roots, leave_out=str(db.folder))
             changes = compare(db, roots, found)
-            fresh = {path: found.files[path] for path in changes.fresh}
             if is_settled:
-                fresh = {path: stamp for path, stamp in fresh.items() if is_settled(path, stamp)}
-            return _update(db, roots, options, progress, found, changes, fresh)
+                changes.fresh = {path: stamp for path, stamp in changes.fresh.items() if is_settled(path, stamp)}
+            return _update(db, roots, options, progress, found, changes)
         finally:
             progress.end()
 
@@ -103,16 +102,14 @@ def _update(
     progress: Progress,
     found: Scan,
     changes: Changes,
-    fresh: dict[str, Stamp],
 ) -> IndexReport:
     from eargrep.indexing.meanings import embed_meanings
     from eargrep.indexing.setup import choose_models, prepare_models
-    from eargrep.indexing.sound_pass import SoundPass
     from eargrep.indexing.workers import Workers
     from eargrep.learning.following import follow
     from eargrep.speech import transcription
 
-    wanted = set(roots)
+    wanted, fresh = set(roots), changes.fresh
     rows = None
     catalogue = Path(absolute(options.catalogue)) if options.catalogue else None
     if catalogue:  # Read first: a mistake in it shouldn't surface after hours of work.
@@ -128,7 +125,7 @@ def _update(
         with db.writing():
             files.add_places(db, "roots", roots)
             files.add_places(db, "mounts", found.mounts)
-            files.set_offline(db, changes.same, False)
+            files.set_offline(db, changes.back_online, False)
             files.set_offline(db, changes.offline, True)
 
         # Whatever can be redone without decoding is, wherever it lies; the rest only where we were sent.
@@ -145,6 +142,8 @@ def _update(
         ]
         report = IndexReport()
         if fresh or unfinished:
+            from eargrep.indexing.sound_pass import SoundPass
+
             prepare_models(sound_model, {**fresh, **{file.path: file.stamp for file in unfinished}}, workers, progress)
             report = SoundPass(db, workers, progress, sound_model.name).run(fresh, unfinished)
 
@@ -169,7 +168,7 @@ def _update(
         )
 
     report.removed += sum(file.problem != "" for file in gone)
-    report.unchanged = sum(file.problem is None for file in changes.same)
+    report.unchanged = changes.unchanged
     report.offline = sum(files.by_id(db, file.id) is not None for file in changes.offline)
     report.skipped += found.unreadable.items()
     report.skipped += [

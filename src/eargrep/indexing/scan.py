@@ -3,7 +3,9 @@
 import os
 import stat
 from dataclasses import dataclass, field
+from operator import attrgetter
 
+from eargrep.paths import is_under
 from eargrep.store.files import Stamp
 
 MEDIA_SUFFIXES = frozenset(
@@ -30,7 +32,8 @@ def suffix(name: str) -> str:
 
 @dataclass
 class Scan:
-    files: dict[str, Stamp] = field(default_factory=dict)
+    files: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """Stamps, as plain tuples, which are quicker to make."""
     subtitles: dict[str, Stamp] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
     """Folders and files that couldn't be looked at, with the cause. Nothing under them counts as deleted."""
@@ -57,7 +60,8 @@ def scan(roots: list[str], leave_out: str) -> Scan:
 
 
 def _walk(root: str, device: int, found: Scan, entered: set[str]) -> None:
-    folders = [(root, os.path.realpath(root), device)]
+    real_root = os.path.realpath(root)
+    folders = [(root, real_root, device)]
     linked: list[tuple[str, str, int]] = []  # Last, so that a folder is known by its real name if it can be.
     while folders or linked:
         folder, real, parent_device = (folders or linked).pop()
@@ -67,7 +71,7 @@ def _walk(root: str, device: int, found: Scan, entered: set[str]) -> None:
         try:
             device = os.stat(folder).st_dev
             with os.scandir(folder) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
+                entries = sorted(listing, key=attrgetter("name"))
         except OSError as error:
             found.unreadable[folder] = _cause(error)
             continue
@@ -78,27 +82,22 @@ def _walk(root: str, device: int, found: Scan, entered: set[str]) -> None:
             if name[0] == "." or name in _SYSTEM_FOLDERS:
                 continue
             try:
-                if not entry.is_dir():
-                    _add_entry(entry, found)
-                elif not entry.is_symlink():
-                    folders.append((entry.path, os.path.join(real, name), device))
-                elif not (os.path.realpath(root) + os.sep).startswith(os.path.join(os.path.realpath(entry.path), "")):
-                    linked.append((entry.path, os.path.realpath(entry.path), device))
+                if entry.is_dir():
+                    if not entry.is_symlink():
+                        folders.append((entry.path, os.path.join(real, name), device))
+                    elif not is_under(real_root, [target := os.path.realpath(entry.path)]):
+                        linked.append((entry.path, target, device))
+                elif (ending := suffix(name)) in _SUBTITLE_SUFFIXES:
+                    found.subtitles[entry.path] = Stamp.of(entry.stat())
+                elif ending not in _OTHER_SUFFIXES:
+                    _add_file(entry.path, entry.stat(), found)
             except OSError as error:
                 found.unreadable[entry.path] = _cause(error)
 
 
-def _add_entry(entry: os.DirEntry[str], found: Scan) -> None:
-    ending = suffix(entry.name)
-    if ending in _SUBTITLE_SUFFIXES:
-        found.subtitles[entry.path] = Stamp.of(entry.stat())
-    elif ending not in _OTHER_SUFFIXES:
-        _add_file(entry.path, entry.stat(), found)
-
-
 def _add_file(path: str, status: os.stat_result, found: Scan) -> None:
     if stat.S_ISREG(status.st_mode):
-        found.files[path] = Stamp(status.st_size, status.st_mtime_ns)
+        found.files[path] = (status.st_size, status.st_mtime_ns)
     else:
         found.unreadable[path] = "it is a pipe, socket or device, not a regular file"
 

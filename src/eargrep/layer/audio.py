@@ -11,6 +11,7 @@ from eargrep.vectors import softmax, unit
 HEARD_SHARE = 0.13
 """A window is a hit when this much of its weight on the layer falls on the query's labels."""
 TOP_LABELS = 6
+_BLOCK = 16_384
 Labels = tuple[np.ndarray, np.ndarray]
 """A sound model's matrix and bias."""
 
@@ -39,10 +40,15 @@ def summarise(vectors: np.ndarray, labels: Labels) -> dict[str, np.ndarray]:
 
 def rough_share(windows: Mapping[str, np.ndarray], relevance: np.ndarray) -> np.ndarray:
     """Each window's share on the relevant labels, counting only its strongest: cheap enough for millions."""
-    weights = np.round(relevance * 255).astype(np.uint8)[windows["labels"]]
-    relevant = np.flatnonzero(weights)
-    parts = weights.reshape(-1)[relevant] * windows["shares"].reshape(-1)[relevant].astype(np.float32)
-    return np.asarray(np.bincount(relevant // TOP_LABELS, parts / 255**2, len(weights)), np.float32)
+    labels, is_relevant = windows["labels"].reshape(-1), relevance > 0
+    marked = np.empty(len(labels), bool)
+    for first in range(0, len(labels), _BLOCK):  # In blocks, so that NumPy's copy of the indices stays in cache.
+        is_relevant.take(labels[first : first + _BLOCK], out=marked[first : first + _BLOCK], mode="clip")
+    places = np.flatnonzero(marked)
+    share = np.zeros(len(windows["labels"]), np.float32)
+    parts = (relevance / np.float32(255)).astype(np.float32)[labels[places]] * windows["shares"].reshape(-1)[places]
+    np.add.at(share, places // TOP_LABELS, parts)
+    return share
 
 
 def shares_on(windows: Mapping[str, np.ndarray], rows: np.ndarray, chosen: np.ndarray, labels: Labels) -> np.ndarray:

@@ -45,8 +45,10 @@ class Lesson:
         counters = counters[best(closeness[counters], _COUNTER_EXAMPLES)]
         noise = np.full(len(self.examples) + len(counters), _NOISE)
         if (missing := _COUNTER_EXAMPLES - len(counters)) > 0:
-            spare = np.flatnonzero(~is_named & (closeness < _UNLIKE) & (share < 0.1))
-            spare = np.setdiff1d(spare[best(closeness[spare], missing)], self.examples)
+            is_spare = ~is_named & (closeness < _UNLIKE) & (share < 0.1)
+            is_spare[self.examples] = False
+            spare = np.flatnonzero(is_spare)
+            spare = spare[best(closeness[spare], missing)]
             counters, noise = np.append(counters, spare), np.append(noise, np.full(len(spare), _UNLABELLED_NOISE))
 
         taught = np.append(self.examples, counters)
@@ -99,15 +101,18 @@ def lesson_from_files(view: View, weights: np.ndarray, detail: str, *, trust: fl
     if not len(chosen):
         return None
     chosen = chosen[best(by_recording[chosen], _MOST_TEACHERS)]
-    picks = [
-        np.unique(np.linspace(first, stop, 2 * _WINDOWS_PER_TEACHER + 1)[1::2].astype(np.intp))
-        for first, stop in bounds[chosen]
-    ]
+    picks = [_spread(first, stop) for first, stop in bounds[chosen].tolist()]
     examples = np.concatenate(picks)
     owners = np.repeat(np.arange(len(picks)), [len(rows) for rows in picks])
     trust = trust or _coherence(unit(view.windows["vector"][examples]), owners)
     named_otherwise = view.remember("distinctly named", lambda: _distinctly_named(view)) & (by_recording < 0.3)
     return Lesson(view, examples, named_otherwise, trust, detail) if trust > 0.05 else None
+
+
+def _spread(first: int, stop: int) -> list[int]:
+    """A few rows, evenly through a recording's windows."""
+    count = min(_WINDOWS_PER_TEACHER, stop - first)
+    return [first + (stop - first) * (2 * index + 1) // (2 * count) for index in range(count)]
 
 
 def _coherence(vectors: np.ndarray, owners: np.ndarray) -> float:

@@ -15,7 +15,7 @@ from eargrep.sound.builtin import builtin
 from eargrep.store.view import View
 from eargrep.vectors import best, cosines
 
-SURE_SHARE = 0.42
+SURE_SHARE = 0.46
 """Among a thousand files, the best of an absent sound often gets this far by chance."""
 CEILING = 0.9
 """Sound alone never scores more, so that a file with the very words in its name comes first."""
@@ -25,7 +25,10 @@ _EXACT_WINDOWS = 8192
 def to_score(share: np.ndarray) -> np.ndarray:
     """A share of the layer as a score: HEARD_SHARE becomes THRESHOLD, and everything becomes CEILING."""
     power = np.float32(np.log(THRESHOLD / CEILING) / np.log(HEARD_SHARE))
-    return np.asarray(np.float32(CEILING) * np.clip(share, 0, 1) ** power, np.float32)
+    scores = np.zeros(len(share), np.float32)
+    heard = np.flatnonzero(share > 0)
+    scores[heard] = np.float32(CEILING) * np.minimum(share[heard], 1) ** power
+    return scores
 
 
 def score_sounds(context: Context, placement: Placement, names: FileScores) -> WindowScores:

@@ -48,7 +48,7 @@ def _trim(around: Features, span: Segment) -> Segment:
     inside = levels[frames.start : frames.stop]
     if not len(inside):
         return span
-    peak, background = inside.max(), np.percentile(levels, 20)
+    peak, background = inside.max(), np.sort(levels)[len(levels) // 5]
     # Over a steady background only what stands out of it counts; a steady sound is kept whole.
     stands_out = peak - background >= 9 and len(levels) > len(inside)
     loud = levels >= max(peak - _FADE_DB, background + 4 if stands_out else -np.inf)

@@ -58,7 +58,7 @@ class Details:
 
 
 _SELECT = "SELECT id, path, size, modified, recording, offline, problem FROM files"
-UNDER = "(path = ?1 OR (path >= ?2 AND path < ?3))"
+UNDER = "(path >= ?1 AND path < ?3 AND (path = ?1 OR path >= ?2))"
 
 
 def bounds(root: str) -> tuple[bytes, bytes, bytes]:
@@ -73,6 +73,21 @@ def _select(db: Database, where: str, *parameters: object) -> list[File]:
 
 def under(db: Database, root: str) -> list[File]:
     return _select(db, UNDER, *bounds(root))
+
+
+def stamps(db: Database, root: str) -> dict[str, tuple[int, int]]:
+    """The stamp of each file under a path. Whole columns are fetched at once, which is several times quicker."""
+    columns = "CAST(group_concat(path, x'00') AS BLOB), group_concat(size), group_concat(modified)"
+    paths, *numbers = db.rows(f"SELECT {columns} FROM files WHERE {UNDER}", *bounds(root))[0]
+    if paths is None:
+        return {}
+    sizes, times = (map(int, column.split(",")) for column in numbers)
+    return dict(zip(os.fsdecode(paths).split("\0"), zip(sizes, times, strict=True), strict=True))
+
+
+def out_of_the_ordinary(db: Database) -> list[File]:
+    """Those that are offline or have no audio."""
+    return _select(db, "id IN (SELECT id FROM files WHERE offline OR recording IS NULL)")
 
 
 def by_id(db: Database, file: int) -> File | None:
