@@ -65,11 +65,7 @@ class Candidate:
         frames = anchors[:, None] + np.arange(edges[0], edges[-1])
         if self.is_by_second:
             pooled = _pooled_seconds(sheet, frames)
-            return (
-                pooled
-                if self.plane == "summary"
-                else builtin().embed_seconds(Features(0, 0, pooled[:0], pooled, pooled[:0], pooled[:0]))
-            )
+            return pooled if self.plane == "summary" else classes_of(pooled)
         values = self._plane(sheet)[frames].astype(np.float32)
         if self.plane == "chords":
             return _line_correlations(values[:, :, _MUSICAL_LINES])
@@ -131,6 +127,12 @@ def candidates(ordered: bool, bands: tuple[int, int] | None) -> list[Candidate]:
         Candidate("shape", 4, bands=bands),
         Candidate("lines", 4, bands=bands),
     ]
+
+
+def classes_of(summaries: np.ndarray) -> np.ndarray:
+    """The built-in sound model's vector for each summary."""
+    nothing = summaries[:0]
+    return builtin().embed_seconds(Features(0, 0, nothing, summaries, nothing, nothing))
 
 
 def hertz_of(band: float) -> float:

@@ -9,7 +9,7 @@ from eargrep.events.sheet import Sheet
 
 _GO_ON = 0.25
 """The share of the threshold that the evidence so far must reach for another key event to be tried."""
-_DECODE = 0.6
+_DECODE = 0.5
 """The same, for key events that need the audio."""
 
 

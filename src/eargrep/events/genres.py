@@ -4,10 +4,12 @@ Each was taught against the library alone, so here their examples are also set a
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
-from eargrep.events import cascade, reading, svm
+from eargrep.events import reading, svm
+from eargrep.events.candidates import classes_of
 from eargrep.events.decoder import best_path
 from eargrep.events.model import Model
 from eargrep.events.sheet import Sheet, Stretch
@@ -20,10 +22,10 @@ from eargrep.vectors import unit
 
 _MOST_WINDOWS = 2500
 _SLACK = 1.0
-_OWN = 0.5
+_OWN = 0.1
 """The weight of a detector's own evidence, beside that of the contest."""
-_SWITCH_COST = 1.2
-_LEAST = 0.4
+_SWITCH_COST = 0.5
+_LEAST = 0.35
 """The share of its threshold that a winner's own evidence must reach: the audio may be of no taught genre."""
 
 
@@ -40,10 +42,10 @@ def label(db: Database, models: list[Model], recording: int) -> Iterator[tuple[S
     scores, evidence, sounding = map(np.concatenate, zip(*rows, strict=True))
     emissions = scores + _OWN * evidence
     # The last state is for silence, and for what none of them has heard.
-    nothing = np.where(evidence.max(axis=1) > 0, -_SWITCH_COST / 2, _SWITCH_COST / 4) + emissions.max(axis=1)
+    nothing = np.where(evidence.max(axis=1) > _LEAST / 2, -_SWITCH_COST / 2, _SWITCH_COST / 4) + emissions.max(axis=1)
     path = best_path(np.column_stack([emissions, np.where(sounding, nothing, nothing + _SWITCH_COST)]), _SWITCH_COST)
     edges = np.flatnonzero(np.diff(path, prepend=-1, append=-1)).tolist()
-    for first, stop in zip(edges, edges[1:], strict=False):
+    for first, stop in pairwise(edges):
         if (winner := int(path[first])) < len(models):
             model, mean = models[winner], evidence[first:stop, winner].mean()
             if mean >= _LEAST * model.threshold:
@@ -57,8 +59,9 @@ class _Contest:
     def __init__(self, models: list[Model]) -> None:
         each = [model.likenesses.vectors for model in models]
         each = [vectors[:: len(vectors) * len(models) // _MOST_WINDOWS + 1] for vectors in each]
-        self._centre = np.mean([vectors.mean(axis=0) for vectors in each], axis=0)
-        self._vectors = unit(np.concatenate(each) - self._centre)
+        views = _views(np.concatenate(each))
+        self._centres = [view.mean(axis=0) for view in views]
+        self._vectors = self._placed(views)
         counts = np.array([len(vectors) for vectors in each])
         owners = np.repeat(np.arange(len(models)), counts)
         slack = _SLACK * counts[owners] / counts.mean()
@@ -66,12 +69,21 @@ class _Contest:
         self._weights = np.linalg.solve(system, np.eye(len(models))[owners])
 
     def scores(self, cells: np.ndarray) -> np.ndarray:
-        return np.asarray(svm.kernel("linear", unit(cells - self._centre) @ self._vectors.T) @ self._weights)
+        return np.asarray(svm.kernel("linear", self._placed(_views(cells)) @ self._vectors.T) @ self._weights)
+
+    def _placed(self, views: list[np.ndarray]) -> np.ndarray:
+        return unit(np.hstack([unit(view - centre) for view, centre in zip(views, self._centres, strict=True)]))
+
+
+def _views(summaries: np.ndarray) -> list[np.ndarray]:
+    """Timbre, with its strong axes favoured, and the kind of sound."""
+    return [summaries * np.arange(10, 10 + summaries.shape[1], dtype=np.float32) ** -0.3, classes_of(summaries)]
 
 
 def _by_second(model: Model, stretch: Stretch) -> np.ndarray:
+    """Without the screen, which is tuned to pass only what could be a hit."""
     sheet = Sheet([stretch], model.target.window, model.target.bands)
-    seen = cascade.observe(model, sheet)
-    curve = np.array([key.share for key in model.key_events]) @ seen.evidence
-    middles = sheet.starts[0] + (np.arange(len(stretch.features.cells)) + 0.5) * FRAMES_PER_CELL
-    return np.asarray(np.interp(middles, seen.anchors[seen.searched], curve[seen.searched]))
+    middles = sheet.starts[0] + np.arange(len(stretch.features.cells)) * FRAMES_PER_CELL + FRAMES_PER_CELL // 2
+    stored = [key for key in model.key_events if not key.candidate.needs_audio]
+    evidence = [key.evidence(sheet, middles) for key in stored]
+    return np.asarray(np.average(evidence, axis=0, weights=[key.share for key in stored]))

@@ -112,7 +112,7 @@ def _chosen(path: Path, labels: list[Label], wanted: str, insist: bool) -> list[
     """The labels with the wanted text. Failing that, all of them, if they can only be of one thing."""
     tests = (lambda text: text == wanted, lambda text: fold(text) == fold(wanted))
     for test in (*tests, lambda text: bool(words(wanted)) and set(words(wanted)) <= set(words(text))):
-        if found := [label for label in labels if test(label.text)]:  # type: ignore[no-untyped-call]
+        if found := [label for label in labels if test(label.text)]:
             related = [label for label in labels if re.fullmatch(rf"{re.escape(wanted)}\W*\d+", label.text)]
             return found if insist else list(dict.fromkeys(found + related))
     counts = Counter(label.text for label in labels if label.text)

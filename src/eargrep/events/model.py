@@ -62,7 +62,7 @@ class Screen:
     """Windows with less evidence go no further."""
 
     def evidence(self, sheet: Sheet, anchors: np.ndarray) -> np.ndarray:
-        return self.candidate.respond(sheet, self.weights, anchors) + np.float32(self.bias)
+        return np.asarray(self.candidate.respond(sheet, self.weights, anchors) + np.float32(self.bias))
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ _UNSEEN_SPREAD, _SHORTFALL = 0.08, 0.4
 _POWER = 2.3
 _SUPPOSED = 5
 """So many occurrences are taken to be there, even if the library's sample shows none."""
+_LEAST_GAP = 0.55
 _TAIL = 25
 
 
@@ -28,7 +29,8 @@ def slack_of(windows: Windows) -> np.ndarray:
 def scaling(held_out: np.ndarray, windows: Windows, signs: np.ndarray) -> tuple[float, float]:
     """(zero, scale) that put the usual negative at 0 and the usual example at 1."""
     zero = float(np.median(held_out[signs < 0]))
-    return zero, 1 / max(float(held_out[windows.roles == EXAMPLE].mean()) - zero, 0.05)
+    # Examples with little in common score like negatives, and scaling by that gap would make noise into hits.
+    return zero, 1 / max(float(held_out[windows.roles == EXAMPLE].mean()) - zero, _LEAST_GAP)
 
 
 def separation(positives: np.ndarray, negatives: np.ndarray) -> float:

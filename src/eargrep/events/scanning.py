@@ -88,13 +88,15 @@ def sheets(db: Database, model: Model, recordings: Iterable[int]) -> Iterator[tu
 
 
 def _joined(model: Model, finds: list[tuple[int, Segment, float]]) -> np.ndarray:
-    """A sustained sound is one occurrence across its pauses, and across the edges of stretches."""
+    """A sustained sound is one occurrence across its pauses, and so is anything on the edge of two stretches."""
     rows: list[tuple[int, float, float, float]] = []
     for recording, span, evidence in sorted(finds):
-        if rows and not model.target.ordered:
-            last, start, end, so_far = rows[-1]
-            if last == recording and span.start - end <= model.target.pause:
-                rows[-1] = (last, start, max(end, span.end), max(so_far, evidence))
+        if rows and rows[-1][0] == recording:
+            last, so_far = Segment(*rows[-1][1:3]), rows[-1][3]
+            both = last.hull(span)
+            is_same = last.overlap(span) > 0.4 * both.duration
+            if is_same if model.target.ordered else span.start - last.end <= model.target.pause:
+                rows[-1] = (recording, both.start, both.end, max(so_far, evidence))
                 continue
         rows.append((recording, span.start, span.end, evidence))
     joined = np.array(rows, FIND)

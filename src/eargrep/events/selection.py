@@ -16,9 +16,10 @@ from eargrep.vectors import best, unit
 _SLACK = {"linear": 2.0, "polynomial": 1.0, "RBF": 1.0}
 _FIRST_KERNEL = "polynomial"
 _ROUNDS = {"event": 7, "sound": 2, "genre": 4}
+_AGREEING = 0.3
 _AT_MOST = 1.8
 """How many occurrences there can be for each peak that scores like a typical example."""
-_VOTES = {"event": (0.5, 0.75), "sound": (0.6, 1.0), "genre": (0.45, 0.8), "tuned": (0.7, 0.85)}
+_VOTES = {"event": (0.58, 0.9), "sound": (0.6, 1.0), "genre": (0.25, 0.7), "tuned": (0.7, 0.85)}
 """From this evidence an unlabelled window is no negative, and from this it is a positive."""
 _TOLERANCE = 0.15
 _BEHIND = 0.8
@@ -87,7 +88,10 @@ class Bench:
         examples, peaks = evidence[self.examples], np.sort(evidence[is_hard])[::-1]
         typical = np.count_nonzero(peaks >= np.median(examples))
         present = min(np.count_nonzero(peaks >= rates.balanced(examples, peaks)), _AT_MOST * typical + 3)
-        self._sign(np.where(evidence > peaks.take(int(present), mode="clip"), 0, -1), evidence)
+        least = peaks.take(int(present), mode="clip")
+        if self.lesson.target.kind == "genre":  # A genre is broad, and may fill a good part of a library.
+            least = min(least, _VOTES["genre"][0])
+        self._sign(np.where(evidence > least, 0, -1), evidence)
 
     def relabel(self, evidence: np.ndarray, is_hard: np.ndarray) -> None:
         """Let each unlabelled window take the sign that the others give it. Close calls get none."""
@@ -138,7 +142,10 @@ def select(
     """The chosen key events with their shares, and their joint held-out evidence for the bench's windows."""
     windows = mined.windows
     bench = Bench(lesson, windows, np.where(windows.roles == EXAMPLE, 1, -1))
-    bench.set_aside(mined.first_impression, mined.is_hard)
+    # Examples that don't even predict each other can't vouch for anything in the library.
+    agreeing = np.median(mined.first_impression[bench.examples]) >= _AGREEING
+    if agreeing:
+        bench.set_aside(mined.first_impression, mined.is_hard)
     stored = [candidate for candidate in candidates if not candidate.needs_audio]
 
     kernels = {candidate: kernel for candidate, kernel in reversed(pool) if candidate in stored}
@@ -146,8 +153,9 @@ def select(
     if not trials or bench.separation(verdict(bench.choose(trials, most))) < _GOOD_ENOUGH:
         trials += [bench.attempt(candidate, _FIRST_KERNEL) for candidate in stored if candidate not in kernels]
     trials = bench.contenders(trials)
-    bench.settle(trials, mined.is_hard)
-    trials = [bench.attempt(trial.key.candidate, trial.key.kernel) for trial in trials]
+    if agreeing:
+        bench.settle(trials, mined.is_hard)
+        trials = [bench.attempt(trial.key.candidate, trial.key.kernel) for trial in trials]
     for trial in bench.choose(trials, most)[:3]:
         trials += [bench.attempt(trial.key.candidate, kernel) for kernel in svm.KERNELS if kernel != trial.key.kernel]
     chosen = bench.choose(trials, most)

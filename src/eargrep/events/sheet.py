@@ -97,10 +97,9 @@ class Sheet:
     def rise(self) -> np.ndarray:
         """The wavelet image against each band's background: its quietest mean over the nearby seconds."""
         seconds = self._image.reshape(-1, FRAMES_PER_CELL, self.bands)
-        heard = (self.salience > 0).reshape(-1, FRAMES_PER_CELL).any(axis=1)
         filled = (seconds[:, :, 0] > 0).sum(axis=1, keepdims=True)
         means = np.minimum(seconds.sum(axis=1, dtype=np.uint16) // np.maximum(filled, 1), 255).astype(np.uint8)
-        quietest = _nearby(np.where((filled > 0) | heard[:, None], means, 255).astype(np.uint8), np.minimum, 255)
+        quietest = _nearby(np.where(filled > 0, means, 255).astype(np.uint8), np.minimum, 255)
         loudest = _nearby(seconds.max(axis=1).max(axis=1, keepdims=True), np.maximum, 0)
         floor = np.maximum(quietest, np.maximum(loudest, _SHAPE_RANGE) - _SHAPE_RANGE)[:, None]
         return np.asarray(np.minimum(np.maximum(seconds, floor) - floor, _RISE_RANGE).reshape(self.size, -1))

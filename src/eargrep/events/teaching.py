@@ -6,11 +6,11 @@ import numpy as np
 
 from eargrep.events import background, candidates, mining, rates, selection
 from eargrep.events.cache import Cache
-from eargrep.events.candidates import PLANES, Candidate
+from eargrep.events.candidates import PLANES, WAVELET_PLANES, Candidate
 from eargrep.events.clips import Clip
 from eargrep.events.lesson import COUNTER, Lesson
 from eargrep.events.measuring import band_range, measure, target_of
-from eargrep.events.model import LITTLE_SECONDS, Likenesses, Model, made_with
+from eargrep.events.model import LITTLE_SECONDS, Likenesses, Model, Target, made_with
 from eargrep.events.pool import favourites
 from eargrep.events.report import KeyEventReport, TeachReport
 from eargrep.events.variants import reels
@@ -19,7 +19,7 @@ from eargrep.store.database import Database
 
 _MOST_FITTED = 100
 """Of more clips of one sign than this, an even spread is fitted."""
-_LOWEST_THRESHOLD = {"event": 0.6, "sound": 0.55, "genre": 0.5, "tuned": 0.7}
+_LOWEST_THRESHOLD = {"event": 0.64, "sound": 0.55, "genre": 0.5, "tuned": 0.7}
 _SINGLE_DISCOUNT = 0.8
 """A lone example is tested on its own variants, which flatters it."""
 
@@ -46,11 +46,7 @@ def fit(
 
     progress.begin("Choosing key events", 3)
     screens, offered = (
-        [
-            one
-            for one in listed(target.ordered, band_range(target))
-            if one.plane in settings.planes and one.suits(target.window)
-        ]
+        _suitable(listed(target.ordered, band_range(target)), target, settings)
         for listed in (candidates.screens, candidates.candidates)
     )
     pool = favourites(db, target.kind, offered)
@@ -91,6 +87,12 @@ def fit(
     notes = _warnings(len(positives), found, per_hour, library.seconds, settings)
     summary = (target.kind, round(target.seconds, 2), steps, round(found, 3), float(f"{per_hour:.2g}"), target.band)
     return model, TeachReport(name, len(positives), len(negatives), *summary, notes)
+
+
+def _suitable(listed: list[Candidate], target: Target, settings: Settings) -> list[Candidate]:
+    allowed = [one for one in listed if one.plane in settings.planes and one.suits(target.window)]
+    # The trunk loses a faint tone in noise long before a narrow band does.
+    return (target.tuned and [one for one in allowed if one.plane in WAVELET_PLANES]) or allowed
 
 
 def _warnings(examples: int, found: float, per_hour: float, library_seconds: float, settings: Settings) -> list[str]:

@@ -65,7 +65,8 @@ def reels(sounds: list[Sound], target: Target, library: Background, cache: Cache
         seconds = sum(sound.span.duration + 2 * margin + _FILLER_SECONDS for _number, sound in some)
         turns = min(int(allowance / max(seconds, 1)), _MOST_VARIANTS)
         for rate in sorted({sound.clip.rate for _number, sound in some}) if turns else []:
-            pieces, placed = [], []
+            pieces: list[np.ndarray] = []
+            placed: list[Variant] = []
             for number, sound in some * turns:
                 if sound.clip.rate == rate:
                     rng = np.random.default_rng([len(placed), len(sound.clip.samples)])
