@@ -96,7 +96,7 @@ def measure(page: Page, queries: list[str]) -> None:
         page.get_by_role("searchbox").fill("")
         for letter in query:
             typing.append(lap(page, "results", letter))
-            page.wait_for_timeout(60)
+            page.wait_for_timeout(150)
         if page.locator(".hit").count() > 12:
             for key in ["ArrowDown"] * 3 + ["PageDown"]:
                 page.wait_for_timeout(400)

@@ -94,7 +94,7 @@ def test_a_cell_of_the_map_searches(page):
 
 
 def test_a_region_of_the_file_view_is_saved_and_searched_by(page):
-    search(page, "name:tape").first.dblclick()
+    search(page, "name:tape").first.locator(".name").dblclick()
     picture = page.locator("#picture")
     expect(picture).to_have_attribute("data-drawn", re.compile(r"^\d+ 0 1[23]"))
     expect(page.get_by_role("group", name="Labels").get_by_role("button", name="dog bark").first).to_be_visible()
@@ -118,14 +118,14 @@ def test_a_region_of_the_file_view_is_saved_and_searched_by(page):
 def test_names_and_words_stay_text(page, collection):
     row = search(page, "path:odd").first
     expect(row.locator(".name")).to_contain_text(collection.odd.name[-10:])
-    row.dblclick()
+    row.locator(".name").dblclick()
     page.get_by_role("button", name="Details").click()
     expect(page.get_by_role("dialog")).to_contain_text(collection.odd.name[-10:])
     assert page.locator("img").count() == 1
 
     row = search(page, "said:marguerite").first
     expect(row.locator("mark")).to_contain_text("Marguerite")
-    row.dblclick()
+    row.locator(".name").dblclick()
     expect(page.get_by_role("group", name="Transcript")).to_contain_text("Marguerite <b>")
 
 
@@ -185,7 +185,7 @@ def test_an_empty_library_fills_while_the_page_is_open(page, serving, library, f
 
 def test_a_narrow_dark_window_fits_and_every_control_has_a_name(page):
     page.set_viewport_size({"width": 340, "height": 700})
-    search(page, "dog barking").first.dblclick()
+    search(page, "dog barking").first.locator(".name").dblclick()
     page.get_by_role("button", name="light and dark").click()
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
     assert page.evaluate("[document.documentElement, main].every(box => box.scrollWidth <= box.clientWidth)")

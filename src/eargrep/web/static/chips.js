@@ -8,7 +8,7 @@ import { state, update } from "./state.js";
 
 const AXES = { category: "source", ono: "sounds", feel: "feels", like: "like", event: "detector", genre: "genre" };
 const NOWHERE = { chips: [], understood_as: [] };
-const AFTER_MS = 60;
+const AFTER_MS = 120; // By then a quick typist has pressed the next key.
 
 let place = NOWHERE;
 let examples = {};

@@ -21,14 +21,16 @@ const PATHS = {
 };
 const SOLID = ["play", "pause"];
 
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const attribute of Object.entries(attributes)) element.setAttribute(...attribute);
+  element.append(...children);
+  return element;
+}
+
 export function icon(name) {
-  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
-  svg.setAttribute("aria-hidden", "true");
-  svg.setAttribute("viewBox", "0 0 20 20");
-  path.setAttribute("d", PATHS[name]);
-  if (SOLID.includes(name)) path.setAttribute("fill", "currentColor");
-  svg.append(path);
-  return svg;
+  const path = svg("path", { d: PATHS[name], fill: SOLID.includes(name) ? "currentColor" : "none" });
+  return svg("svg", { "aria-hidden": true, viewBox: "0 0 20 20" }, path);
 }
 
 for (const place of document.querySelectorAll("[data-icon]")) place.replaceWith(icon(place.dataset.icon));

@@ -3,13 +3,13 @@
 import { bytes, get, latestOnly } from "./api.js";
 import { $, fill, h, iconButton } from "./dom.js";
 import { audioFacts, clamp, isSameMoment, percent, time } from "./format.js";
-import { icon } from "./icons.js";
+import { icon, svg } from "./icons.js";
 import { player } from "./player.js";
 import { drawWaveforms } from "./waveform.js";
 
 const SOURCES = { name: "name", sound: "sound", speech: "said", example: "example", event: "detector" };
 const COARSE_SECONDS = 4; // The index has too few points to draw anything shorter well.
-const SETTLE_MS = 120;
+const SETTLE_MS = 200;
 
 /** Sends "select" when the selection moves, and "open", "similar", "clip", "right" and "wrong" with a hit. */
 export const results = new EventTarget();
@@ -107,7 +107,13 @@ function select(row, { quietly = false } = {}) {
 function buildRow(hit) {
   const [from, to] = hit.shown;
   const along = (seconds) => (seconds - from) / (to - from || 1);
-  const row = { hit, along, peaks: bytes(hit.waveform), canvas: h("canvas"), head: h("div.head") };
+  const row = {
+    hit,
+    along,
+    peaks: bytes(hit.waveform),
+    bars: svg("svg", { "aria-hidden": true }),
+    head: h("div.head"),
+  };
   const action = (name, picture, label) =>
     iconButton(`button.quiet.${name}`, picture, label, () => (select(row), send(name, hit)));
   const folder = hit.path.split(/[\\/]/).at(-2);
@@ -115,7 +121,7 @@ function buildRow(hit) {
   const labels = hit.labels.filter((label) => !reasons.includes(label));
 
   const seek = (event) => {
-    const box = row.canvas.getBoundingClientRect();
+    const box = row.bars.getBoundingClientRect();
     const seconds = from + clamp((event.clientX - box.left) / box.width, 0, 0.999) * (to - from);
     const inside = hit.start <= seconds && seconds < hit.end;
     player.play(inside ? hit : { file: hit.file, start: from, end: to }, seconds);
@@ -159,7 +165,7 @@ function buildRow(hit) {
       "div.wave",
       { role: "gridcell", "aria-label": "Waveform", onclick: seek },
       h("div.span", { style: { left: percent(along(hit.start)), width: percent(along(hit.end) - along(hit.start)) } }),
-      row.canvas,
+      row.bars,
       row.head,
     ),
     h(
@@ -229,4 +235,4 @@ player.addEventListener("tick", () => {
   current.head.hidden = along < 0 || along > 1;
   current.head.style.left = percent(along);
 });
-for (const event of ["resize", "theme"]) addEventListener(event, () => drawWaveforms(rows));
+addEventListener("resize", () => drawWaveforms(rows));

@@ -10,12 +10,14 @@ import { showWelcome } from "./welcome.js";
 
 const FIRST_HITS = 20;
 const MOST_HITS = 1000;
+const SLOW_MS = 400; // The old hits are dimmed only after this, or typing would make them flicker.
 
 const newSearch = latestOnly();
 const filters = $("filters").elements;
 let limit = FIRST_HITS;
 let truncated = false;
 let keepNext = false;
+let slowTimer;
 
 /** Settles when the hits of the latest search are on the page. */
 export let searched = Promise.resolve();
@@ -35,7 +37,7 @@ async function run(keep) {
   const asked = parameters();
   showWelcome(!asked.q);
   if (!asked.q) return show({ hits: [], notes: [], truncated: false }, false);
-  $("main").ariaBusy = true;
+  setBusy(true);
   try {
     const found = await get("search", { ...asked, limit }, signal);
     showChips(found.examples);
@@ -43,7 +45,7 @@ async function run(keep) {
     showPlace(asked.q, signal);
   } catch (error) {
     if (isAborted(error)) return;
-    $("main").ariaBusy = false;
+    setBusy(false);
     $("show-export").disabled = true;
     // A query is often wrong only because it is half typed, so the last hits stay, dimmed.
     const isMistake = error.status === 400 || error.status === 404;
@@ -57,11 +59,20 @@ async function run(keep) {
   }
 }
 
+function setBusy(busy) {
+  $("main").ariaBusy = busy;
+  if (busy) slowTimer ??= setTimeout(() => $("main").classList.add("slow"), SLOW_MS);
+  else {
+    slowTimer = clearTimeout(slowTimer);
+    $("main").classList.remove("slow");
+  }
+}
+
 function show(found, keep) {
   const { hits, notes } = found;
   const isSearch = Boolean(parameters().q);
   truncated = found.truncated;
-  $("main").ariaBusy = false;
+  setBusy(false);
   $("main").classList.remove("stale");
   $("mistake").textContent = "";
   $("show-export").disabled = !hits.length;

@@ -3,7 +3,6 @@
 import { bytes, get, latestOnly, report } from "./api.js";
 import { $, colour, fill, h } from "./dom.js";
 import { clamp, percent, time } from "./format.js";
-import { sharp } from "./waveform.js";
 
 const RULER = 20;
 const WAVE_SHARE = 0.34;
@@ -107,9 +106,10 @@ class Timeline extends EventTarget {
   draw() {
     if (!this.file || !canvas.clientWidth) return;
     this.#drawLanes();
-    const pen = sharp(canvas);
-    pen.scale(devicePixelRatio, devicePixelRatio);
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
+    [canvas.width, canvas.height] = [width, height].map((pixels) => Math.round(pixels * devicePixelRatio));
+    const pen = canvas.getContext("2d");
+    pen.scale(devicePixelRatio, devicePixelRatio);
     const waveHeight = Math.round((height - RULER) * WAVE_SHARE);
     const top = RULER + waveHeight;
     pen.font = `10px ${colour("mono")}`;
