@@ -11,6 +11,8 @@ from eargrep.text.words import words
 _FAINT = 0.05
 _LEAD_STEPS = 6  # Attention runs ahead of the sound. Steps are the spectrogram's.
 _PAUSE_STEPS = 18
+_WEAK = 0.03
+_CONSONANT_STEPS = 16
 _REACH_BACK_STEPS, _REACH_ON_STEPS = 25, 50
 
 
@@ -86,6 +88,13 @@ def word_steps(weights: list[np.ndarray], voiced: np.ndarray) -> list[range]:
         first = run.start if opens and own.start - run.start <= _REACH_BACK_STEPS else own.start
         found.append(range(first, limit if limit - own.stop <= _REACH_ON_STEPS else own.stop))
     return found
+
+
+def trimmed(steps: range, power: np.ndarray) -> range:
+    """Without the noise around a word: weak edges are kept only for as long as a consonant lasts."""
+    own = power[steps.start : steps.stop].sum(axis=1)
+    strong = steps.start + np.flatnonzero(own >= own.max() * _WEAK)
+    return range(max(steps.start, strong[0] - _CONSONANT_STEPS), min(steps.stop, strong[-1] + 1 + _CONSONANT_STEPS))
 
 
 def _boundaries(shares: np.ndarray) -> list[int]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from eargrep.models.trunk import mel_power
-from eargrep.speech.alignment import bursts, split_words, token_frames, word_steps
+from eargrep.speech.alignment import bursts, split_words, token_frames, trimmed, word_steps
 from eargrep.speech.belief import believed, may_be_speech
 from eargrep.speech.decoder import Decoder, Draft
 from eargrep.speech.encoder import Encoder
@@ -128,7 +128,8 @@ class Recogniser:
         steps = word_steps(weights, window.voiced > 0)
         placed = {}
         for (text, tokens), own in zip(spelled, steps, strict=True):
-            span = window.span(own.start, own.stop)
+            core = trimmed(own, window.power)
+            span = window.span(core.start, core.stop)
             placed[Word(text, span.start, span.end, min(draft.chances[tokens.start : tokens.stop]))] = own
         return placed
 

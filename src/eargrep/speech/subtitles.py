@@ -13,6 +13,7 @@ MAX_BYTES = 32 << 20
 _LATEST = 1000 * 3600.0
 _TIMING = re.compile(r"\s*([0-9][0-9:.,]*)\s*(?:-+|–|—)>\s*([0-9][0-9:.,]*)(?:\s.*)?")
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|<[0-9:.]+>|\{\\[^{}]{0,200}\}")
+_WORD_TIME = re.compile(r"<[0-9:.]+><c>")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 _WORD = re.compile(rf"(\s?)(\S{{1,{MAX_WORD_CHARACTERS - 1}}})")
 
@@ -30,10 +31,11 @@ def read_subtitles(path: Path) -> list[Word]:
 def parse_subtitles(text: str) -> list[Word]:
     found: list[Word] = []
     before, last_line = Segment(0, 0), ""
+    is_live = bool(_WORD_TIME.search(text))
     for span, lines in sorted(_cues(text), key=lambda cue: cue[0].start):
         lines = [line for raw in lines if (line := " ".join(html.unescape(_MARKUP.sub("", raw)).split()))]
         # Live captions roll: each cue shows the last one's line again.
-        rolls = span.start <= before.end + 0.05 and (len(lines) > 1 or span.duration < 0.05)
+        rolls = span.start <= before.end + 0.05 and (is_live or len(lines) > 1 or span.duration < 0.05)
         fresh = lines[1:] if rolls and lines[:1] == [last_line] else lines
         found += [
             Word(" " * len(space) + word, span.start, span.end) for space, word in _WORD.findall(" ".join(["", *fresh]))
