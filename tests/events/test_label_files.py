@@ -29,6 +29,11 @@ def test_labels_that_can_only_mean_one_thing_all_count(folder, texts):
     assert [m.positive for m in marks(folder, "1\t2\t{}\n3\t4\t{}\n".format(*texts))] == [True, True]
 
 
+def test_loose_spellings_count_and_doubtful_labels_take_no_side(folder):
+    found = marks(folder, "1\t2\tpiha\n3\t4\tPIHA.\n5\t6\tpiha 2\n7\t8\tpiha?\n")
+    assert [(mark.span.start, mark.positive) for mark in found] == [(1, True), (3, True), (5, True)]
+
+
 def test_a_choice_between_labels_is_never_guessed(folder):
     with pytest.raises(InputError, match=r"'owl' \(1\), 'wren' \(1\).*--label"):
         marks(folder, "1\t2\towl\n3\t4\twren\n")

@@ -48,7 +48,7 @@ def read_labels(
     chosen = _chosen(path, labels, wanted, insist)
     marks = [Mark(files[label.file], label.span, True, label.band) for label in chosen]
     taken = {label.text for label in chosen}
-    others = [label for label in labels if label.text and label.text not in taken]
+    others = [label for label in labels if label.text and label.text not in taken and not _mentions(label.text, wanted)]
     others = [
         label
         for label in others[:: len(others) // _MOST_OTHERS + 1]
@@ -110,17 +110,25 @@ def _band(low: str, high: str) -> tuple[float, float] | None:
 
 def _chosen(path: Path, labels: list[Label], wanted: str, insist: bool) -> list[Label]:
     """The labels with the wanted text. Failing that, all of them, if they can only be of one thing."""
-    tests = (lambda text: text == wanted, lambda text: fold(text) == fold(wanted))
-    for test in (*tests, lambda text: bool(words(wanted)) and set(words(wanted)) <= set(words(text))):
-        if found := [label for label in labels if test(label.text)]:
-            related = [label for label in labels if re.fullmatch(rf"{re.escape(wanted)}\W*\d+", label.text)]
-            return found if insist else list(dict.fromkeys(found + related))
+    for matches in (_is_named, _mentions):
+        if found := [label for label in labels if matches(label.text, wanted)]:
+            return found
     counts = Counter(label.text for label in labels if label.text)
     numbered = len({re.sub(r"\W*\d+$", "", text) for text in counts}) == 1 and len(counts) == counts.total()
     if not insist and (len({fold(text) for text in counts}) <= 1 or numbered):
         return labels
     held = ", ".join(f"{text[:40]!r} ({count})" for text, count in counts.most_common(12)) or "only blank ones"
     raise InputError(f"{path} has no label {wanted!r}. It has {held}: choose one with --label")
+
+
+def _is_named(text: str, wanted: str) -> bool:
+    """Song syllables are named by letters, in both cases. Longer names may be written loosely, or numbered."""
+    loose = rf"\W*{re.escape(fold(wanted))}(\W+\d+|\.)?"
+    return text == wanted or (len(wanted) > 1 and re.fullmatch(loose, fold(text)) is not None)
+
+
+def _mentions(text: str, wanted: str) -> bool:
+    return len(wanted) > 1 and bool(words(wanted)) and set(words(wanted)) <= set(words(text))
 
 
 def _audio_file(table: Path, written: str, offered: list[str]) -> str:
