@@ -80,6 +80,29 @@ def test_depths_and_channel_counts(folder, name, codec, channels):
     assert decode.read(Source(str(write(folder / name, samples, codec=codec))))[0] == pytest.approx(samples, abs=0.01)
 
 
+def test_a_big_endian_extensible_wav(folder):
+    samples = np.array([[1000, -2000, 3000], [-4000, 5000, 6000]])
+    layout = struct.pack(">HHIIHHHHIH14x", 0xFFFE, 2, 8000, 32_000, 4, 16, 22, 16, 3, 1)
+    chunks = (
+        b"WAVEfmt "
+        + struct.pack(">I", 40)
+        + layout
+        + b"data"
+        + struct.pack(">I", 12)
+        + samples.T.astype(">i2").tobytes()
+    )
+    (folder / "a.wav").write_bytes(b"RIFX" + struct.pack(">I", len(chunks)) + chunks)
+    assert np.array_equal(decode.read(Source(str(folder / "a.wav")))[0] * 2**15, samples)
+
+
+def test_streams_of_different_rates_joined_end_to_end_keep_their_length(folder, signal):
+    first = write(folder / "a.mp3", signal[: 2 * RATE], RATE).read_bytes()
+    second = write(folder / "b.mp3", [signal[:64_000]] * 2, 32_000).read_bytes()
+    (folder / "joined.mp3").write_bytes(first + second)
+    samples, rate = decode.read(Source(str(folder / "joined.mp3")))
+    assert samples.shape[1] / rate == pytest.approx(4, abs=0.2)
+
+
 def test_opposite_phase_survives_the_downmix():
     tone = np.sin(np.arange(8000) * 0.1).astype(np.float32)
     assert decode.downmix(np.array([tone, -tone])) == pytest.approx(tone)

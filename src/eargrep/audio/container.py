@@ -16,6 +16,7 @@ _ALLOWED_FORMATS = ",".join(sorted(av.formats_available - _PLAYLISTS))
 def open_container(path: str) -> InputContainer:
     """Raises AudioError if the content is at fault, and OSError if the file can't be read."""
     options = {"protocol_whitelist": "file", "format_whitelist": _ALLOWED_FORMATS}
+    demuxer = None
     with open(path, "rb") as file:
         if not (head := file.read(12)):
             raise AudioError("it is empty")
@@ -24,24 +25,47 @@ def open_container(path: str) -> InputContainer:
             options |= {"max_size": "262144", "max_probe_packets": "1"}
         if head[:4] + head[8:] == b"RIFFWAVE" and _has_unfinished_header(file):
             options["ignore_length"] = "1"
+        elif head[:4] + head[8:] == b"RIFXWAVE":
+            demuxer = _big_endian_samples(file, options)
     try:
-        return av.open("file:" + path, container_options=options, metadata_errors="replace")
+        return av.open("file:" + path, format=demuxer, container_options=options, metadata_errors="replace")
     except av.FFmpegError as error:
         raise AudioError("it isn't in a known audio or video format, or its header is damaged") from error
 
 
-def _has_unfinished_header(file: BinaryIO) -> bool:
-    """Whether a WAV's audio runs on past its stated length, as when a recorder lost power."""
+def _seek_to_audio(file: BinaryIO, order: str) -> tuple[bytes, int] | None:
+    """Leave a WAV at its first sample, and give its format chunk and the stated size of its audio."""
+    layout = b""
     for _chunk in range(1000):
         if len(header := file.read(8)) < 8:
             break
-        name, size = struct.unpack("<4sI", header)
-        file.seek(size, 1)
+        name, size = struct.unpack(order + "4sI", header)
         if name == b"data":
-            following = file.read(32)
-            return len(following) == 32 and not _starts_chunk_or_tag(following[size % 2 :], following)
-        file.seek(size % 2, 1)
-    return False
+            return layout, size
+        end = file.tell() + size + size % 2
+        layout = file.read(min(size, 40)) if name == b"fmt " else layout
+        file.seek(end)
+    return None
+
+
+def _has_unfinished_header(file: BinaryIO) -> bool:
+    """Whether a WAV's audio runs on past its stated length, as when a recorder lost power."""
+    if (found := _seek_to_audio(file, "<")) is None:
+        return False
+    file.seek(size := found[1], 1)
+    following = file.read(32)
+    return len(following) == 32 and not _starts_chunk_or_tag(following[size % 2 :], following)
+
+
+def _big_endian_samples(file: BinaryIO, options: dict[str, str]) -> str | None:
+    """FFmpeg can't read the extensible header of a RIFX file: give the raw format that reads its samples."""
+    layout, _size = _seek_to_audio(file, ">") or (b"", 0)
+    if len(layout) < 26 or not layout.startswith(b"\xff\xfe"):
+        return None
+    channels, rate, bits, kind = struct.unpack(">2xHI6xH8xH", layout[:26])
+    options |= {"sample_rate": str(rate), "ch_layout": f"{channels}C", "skip_initial_bytes": str(file.tell())}
+    demuxer = f"{'f' if kind == 3 else 's'}{bits}be"
+    return demuxer if kind in (1, 3) and demuxer in av.formats_available else None
 
 
 def _starts_chunk_or_tag(*candidates: bytes) -> bool:

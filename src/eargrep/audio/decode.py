@@ -5,7 +5,7 @@ import itertools
 import math
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from types import TracebackType
 from typing import Any, Self
 
@@ -57,15 +57,6 @@ def downmix(samples: np.ndarray) -> np.ndarray:
 
 def resample(mono: np.ndarray, rate: int, new_rate: int) -> np.ndarray:
     return mono if rate == new_rate else np.asarray(soxr.resample(mono, rate, new_rate))
-
-
-@dataclass
-class _Run:
-    """Consecutive decoded frames, starting at sample `position`."""
-
-    position: int
-    pieces: list[np.ndarray]
-    length: int = 0
 
 
 class Decoder:
@@ -152,49 +143,46 @@ class Decoder:
         stop = round(span.end * self.rate) if math.isfinite(span.end) else 1 << 62
         block_length = _BLOCK_VALUES // self.channels
         decoded = False
-        for run in self._runs(span.start, stop):
+        for position, samples in self._runs(span.start, stop):
             decoded = True
-            while cursor < min(run.position, stop):
-                length = min(block_length, min(run.position, stop) - cursor)
+            while cursor < min(position, stop):
+                length = min(block_length, min(position, stop) - cursor)
                 yield np.zeros((self.channels, length), self._dtype)
                 cursor += length
-            if cursor < min(run.position + run.length, stop):
-                samples = np.concatenate(run.pieces, axis=1)[:, cursor - run.position : stop - run.position]
-                if not np.isfinite(samples).all():
-                    samples = np.nan_to_num(samples, posinf=0, neginf=0)
-                yield samples
+            if cursor < min(position + samples.shape[1], stop):
+                samples = samples[:, cursor - position : stop - position]
+                yield samples if np.isfinite(samples).all() else np.nan_to_num(samples, posinf=0, neginf=0)
                 cursor += samples.shape[1]
         if not decoded and span.start == 0:
             raise AudioError(self._failure)
 
-    def _runs(self, start: float, stop: int) -> Iterator[_Run]:
-        run: _Run | None = None
-        drift = 0
+    def _runs(self, start: float, stop: int) -> Iterator[tuple[int, np.ndarray]]:
+        """Consecutive frames joined, with the sample that they start at. A frame alone is too small to convert."""
+        held = av.AudioFifo()
+        first, end, drift = 0, None, 0.0
+        block_length = _BLOCK_VALUES // self.channels
         for frame in self._frames(start):
-            expected = run.position + run.length if run else 0
-            position = expected
-            if frame.pts is not None:
-                position = round((frame.pts * self._tick - self._origin) * self.rate) + drift
+            expected = end or 0.0
+            position = expected if frame.pts is None else (frame.pts * self._tick - self._origin) * self.rate + drift
             jump = (position - expected) / self.rate
-            if run is None:
-                near_start = start == 0 and (jump < _CLOCK_SLACK or jump > _LONGEST_GAP)
-                drift = -position if near_start else 0
-                run = _Run(position + drift, [])
-            elif _CLOCK_SLACK < jump < _LONGEST_GAP:
-                yield run
-                run = _Run(position, [])
-            else:
+            if end is None:
+                if start == 0 and not _CLOCK_SLACK < jump < _LONGEST_GAP:
+                    drift, position = -position, 0
+            elif not _CLOCK_SLACK < jump < _LONGEST_GAP:
                 if abs(jump) >= 1:  # The clock was reset, as in streams joined end to end.
                     drift += expected - position
-                if run.length * self.channels >= _BLOCK_VALUES:
-                    yield run
-                    run = _Run(expected, [])
-            run.pieces.append(self._samples(frame))
-            run.length += run.pieces[-1].shape[1]
-            if run.position + run.length >= stop:
+                position = expected
+            frame.pts = None
+            if position != end or held.samples >= block_length or not _append(held, frame):
+                if joined := held.read():
+                    yield first, self._samples(joined)
+                first, held = round(position), av.AudioFifo()
+                held.write(frame)
+            end = position + frame.samples * self.rate / frame.sample_rate
+            if end >= stop:
                 break
-        if run:
-            yield run
+        if joined := held.read():
+            yield first, self._samples(joined)
 
     def _samples(self, frame: av.AudioFrame) -> np.ndarray:
         kind = frame.format
@@ -268,3 +256,12 @@ class Decoder:
                 continue  # Most containers find their way again after damage.
             except (av.EOFError, av.error.PatchWelcomeError):
                 return
+
+
+def _append(held: av.AudioFifo, frame: av.AudioFrame) -> bool:
+    """False if the stream has changed its rate, channels or sample format."""
+    try:
+        held.write(frame)
+    except ValueError:
+        return False
+    return True

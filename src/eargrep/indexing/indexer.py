@@ -92,6 +92,7 @@ def forget(db: Database, roots: list[str], progress: Progress) -> int:
         if leaving:
             View(db).tidy()
             passages.tidy(db, thoroughly=True)
+            db.shrink()
     return sum(file.problem != "" for file in leaving.values())
 
 
@@ -162,6 +163,7 @@ def _update(
                 files.delete_unused_meanings(db)
         embed_meanings(db, workers, progress)
         View(db).tidy()
+        db.shrink()
 
         report.skipped += transcription.run(
             db, workers, progress, roots, found.subtitles, options.speech, options.language, options.speech_model

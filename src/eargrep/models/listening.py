@@ -1,6 +1,8 @@
 """From audio to stored features: the one pass of the trunk that feeds everything else."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -27,6 +29,17 @@ def extract(source: Source, span: Segment) -> Features | None:
 
 def features_of(mono: np.ndarray, rate: int, start: float = 0.0) -> Features:
     """The features of one chunk of a few seconds."""
+    if not mono.any():
+        return replace(_silence(len(mono), rate), start=start)
+    return _heard(mono, rate, start)
+
+
+@lru_cache(4)
+def _silence(length: int, rate: int) -> Features:
+    return _heard(np.zeros(length, np.float32), rate, 0.0)
+
+
+def _heard(mono: np.ndarray, rate: int, start: float) -> Features:
     count = frame_count(len(mono) / rate)
     length = round(count * FRAMES.step * RATE)
     resampled = resample(mono, rate, RATE)[:length]

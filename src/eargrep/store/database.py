@@ -27,15 +27,25 @@ class Database:
         self.folder = folder
         self._local = threading.local()
         self._connections: list[sqlite3.Connection] = []
-        with self._explained():
-            folder.mkdir(parents=True, exist_ok=True)
-            if self._format_version() == 0:
-                self._create()
+        try:
+            with self._explained():
+                folder.mkdir(parents=True, exist_ok=True)
+                if self._format_version() == 0:
+                    self._create()
+        except LibraryError:
+            self.close()
+            raise
 
     def close(self) -> None:
         while self._connections:
             self._connections.pop().close()
         self._local = threading.local()
+
+    def shrink(self) -> None:
+        """Give the space of deleted rows back to the disk. Call it outside any transaction."""
+        if self.value("PRAGMA freelist_count") > 100:
+            with self._explained():
+                self._connection.executescript("PRAGMA incremental_vacuum")
 
     def size(self) -> int:
         """Bytes on disk, with the vector indexes."""
@@ -134,11 +144,7 @@ class Database:
         except FileExistsError as error:
             raise LibraryError(f"can't open the library {self.folder}: it is a file, not a folder") from error
         except (OSError, sqlite3.DatabaseError) as error:
-            self.close()
-            raise LibraryError(f"can't open the library {self.folder}: {error}") from error
-        except LibraryError:
-            self.close()
-            raise
+            raise LibraryError(f"can't use the library {self.folder}: {error}") from error
 
     def _format_version(self) -> int:
         with self.reading():

@@ -133,8 +133,7 @@ def note_orphans(db: Database, recordings: set[int]) -> None:
 
 
 def delete_orphans(db: Database, days: float = ORPHAN_DAYS) -> None:
-    if db.execute("DELETE FROM recordings WHERE orphaned_at <= ?", time.time() - days * 86400).rowcount:
-        db.execute("PRAGMA incremental_vacuum").fetchall()
+    db.execute("DELETE FROM recordings WHERE orphaned_at <= ?", time.time() - days * 86400)
 
 
 def is_analysed(db: Database, recording: int | None) -> bool:

@@ -43,8 +43,10 @@ def words(text: str) -> list[str]:
 
 
 def stem_all(folded: list[str]) -> list[str]:
+    """English stems. Numbers lose their leading zeros, so that `take 7` finds `take_07`."""
+    bare = [word.lstrip("0") or "0" if word.isdigit() else word for word in folded]
     with _stemmer_lock:
-        return list(_stemmer().stemWords(folded))
+        return list(_stemmer().stemWords(bare))
 
 
 def stems(text: str) -> list[str]:
