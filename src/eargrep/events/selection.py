@@ -19,6 +19,7 @@ _ROUNDS = {"event": 7, "sound": 2, "genre": 4}
 _AGREEING = 0.3
 _AT_MOST = 1.8
 """How many occurrences there can be for each peak that scores like a typical example."""
+_PLAUSIBLE, _MOST_PLAUSIBLE = 0.65, 60
 _VOTES = {"event": (0.58, 0.9), "sound": (0.6, 1.0), "genre": (0.25, 0.7), "tuned": (0.7, 0.85)}
 """From this evidence an unlabelled window is no negative, and from this it is a positive."""
 _TOLERANCE = 0.15
@@ -88,6 +89,8 @@ class Bench:
         examples, peaks = evidence[self.examples], np.sort(evidence[is_hard])[::-1]
         typical = np.count_nonzero(peaks >= np.median(examples))
         present = min(np.count_nonzero(peaks >= rates.balanced(examples, peaks)), _AT_MOST * typical + 3)
+        if self.lesson.target.ordered:  # Occurrences may all score a little under the examples.
+            present = max(present, min(int(np.count_nonzero(peaks >= _PLAUSIBLE)), _MOST_PLAUSIBLE))
         least = peaks.take(int(present), mode="clip")
         if self.lesson.target.kind == "genre":  # A genre is broad, and may fill a good part of a library.
             least = min(least, _VOTES["genre"][0])
@@ -97,6 +100,9 @@ class Bench:
         """Let each unlabelled window take the sign that the others give it. Close calls get none."""
         target = self.lesson.target
         doubtful, sure = _VOTES["tuned" if target.tuned else target.kind]
+        if target.ordered and not target.tuned and len(likely := evidence[is_hard & (evidence > doubtful)]) >= 10:
+            # Without some positives from the library itself, the rest would sink a little with every round.
+            sure = float(np.clip(np.median(likely), _PLAUSIBLE, sure))
         self._sign(np.select([is_hard & (evidence > sure), evidence > doubtful], [1, 0], -1), evidence)
 
     def settle(self, trials: list[Trial], is_hard: np.ndarray) -> None:
