@@ -40,8 +40,9 @@ Found = tuple[Owner, Segment, float, str]
 def find_speech(context: Context, term: Words, *, is_sound: float, literal: bool) -> list[Moment]:
     """`is_sound`, 0 to 1: how surely the query names a sound. `literal`: an exclusion, so only the very words count."""
     db = context.view.db
-    only_speech = term.sources == ("speech",)
-    if seconds := (transcripts.untranscribed_seconds if only_speech else transcripts.waiting_seconds)(db):
+    # Audio that was indexed without speech matters only to someone who asks for speech alone.
+    count = transcripts.untranscribed_seconds if term.sources == ("speech",) else transcripts.waiting_seconds
+    if seconds := context.view.remember(count, lambda: count(db)):
         context.notes.append(f"{format_time(seconds)} of audio is still untranscribed; `eargrep index` transcribes it")
     if not db.value("SELECT 1 FROM passages") or not (said := tuple(tokens(term.text))[:_MOST_TOKENS]):
         return []

@@ -59,8 +59,18 @@ def _check_model(model: str, language: str | None) -> None:
         raise InputError(f"the speech model {model} doesn't know the language {language!r}")
 
 
+def _has_work(db: Database) -> bool:
+    """A quick look at the whole library, which spares one that is finished the walk through its files."""
+    sql = f"""SELECT EXISTS (SELECT 1 FROM speech_work) OR EXISTS (SELECT 1 FROM transcriptions WHERE NOT planned)
+        OR EXISTS (SELECT 1 FROM files WHERE recording NOT IN (SELECT recording FROM transcriptions)
+        AND recording IS NOT NULL AND {WITHOUT_SUBTITLES})"""
+    return bool(db.value(sql))
+
+
 def _enlist(db: Database, roots: list[str], ungated: bool, language: str | None, model: str | None) -> dict[int, File]:
     """Note which recordings are new or must be redone. Gives a file for each that isn't finished."""
+    if not (ungated or language or model or _has_work(db)):
+        return {}
     stale = """(t.recording IS NULL OR t.ungated < ?4
         OR t.language != ifnull(?5, t.language) OR t.model != ifnull(?6, t.model))"""
     unfinished = "NOT t.planned OR EXISTS (SELECT 1 FROM speech_work w WHERE w.recording = t.recording)"
