@@ -74,7 +74,7 @@ def usable_model(bundle: Bundle) -> Model | None:
         if not (
             model.made_with == made_with()
             and target.kind in ("event", "sound", "genre")
-            and (4 <= target.window <= 100 and 0 < target.bands <= 40 and 0 < model.threshold <= 1)
+            and (4 <= target.window <= 100 and 0 < target.bands <= 40 and 0 < model.threshold <= 10)
             and 0 < len(keys) <= 20
             and all(key.kernel in svm.KERNELS and key.share > 0 for key in keys)
             and all(one.plane in PLANES and one.part in PARTS and 0 < one.cells <= 16 for one in candidates)

@@ -13,6 +13,7 @@ from eargrep.events.rates import scaling, separation, slack_of
 from eargrep.vectors import best
 
 _RANDOM, _HARD = 250, 450
+_AGREEING = 0.3
 _SLACK = 3.0
 _STRICTEST_GATE, _GATE_MARGIN = 0.5, 0.05
 
@@ -24,6 +25,11 @@ class Mined:
     is_hard: np.ndarray
     first_impression: np.ndarray
     """Each window's evidence from screens that have seen only random negatives."""
+
+    @property
+    def examples_agree(self) -> bool:
+        """Examples that don't even predict each other can't vouch for anything in the library."""
+        return bool(np.median(self.first_impression[self.windows.roles == EXAMPLE]) >= _AGREEING)
 
 
 def mine(lesson: Lesson, screens: list[Candidate]) -> Mined:

@@ -16,7 +16,6 @@ from eargrep.vectors import best, unit
 _SLACK = {"linear": 2.0, "polynomial": 1.0, "RBF": 1.0}
 _FIRST_KERNEL = "polynomial"
 _ROUNDS = {"event": 7, "sound": 2, "genre": 4}
-_AGREEING = 0.3
 _AT_MOST = 1.8
 """How many occurrences there can be for each peak that scores like a typical example."""
 _PLAUSIBLE, _MOST_PLAUSIBLE = 0.65, 60
@@ -148,9 +147,7 @@ def select(
     """The chosen key events with their shares, and their joint held-out evidence for the bench's windows."""
     windows = mined.windows
     bench = Bench(lesson, windows, np.where(windows.roles == EXAMPLE, 1, -1))
-    # Examples that don't even predict each other can't vouch for anything in the library.
-    agreeing = np.median(mined.first_impression[bench.examples]) >= _AGREEING
-    if agreeing:
+    if mined.examples_agree:
         bench.set_aside(mined.first_impression, mined.is_hard)
     stored = [candidate for candidate in candidates if not candidate.needs_audio]
 
@@ -159,7 +156,7 @@ def select(
     if not trials or bench.separation(verdict(bench.choose(trials, most))) < _GOOD_ENOUGH:
         trials += [bench.attempt(candidate, _FIRST_KERNEL) for candidate in stored if candidate not in kernels]
     trials = bench.contenders(trials)
-    if agreeing:
+    if mined.examples_agree:
         bench.settle(trials, mined.is_hard)
         trials = [bench.attempt(trial.key.candidate, trial.key.kernel) for trial in trials]
     for trial in bench.choose(trials, most)[:3]:

@@ -8,7 +8,7 @@ from eargrep.events import background, candidates, mining, rates, selection
 from eargrep.events.cache import Cache
 from eargrep.events.candidates import PLANES, WAVELET_PLANES, Candidate
 from eargrep.events.clips import Clip
-from eargrep.events.lesson import COUNTER, Lesson
+from eargrep.events.lesson import COUNTER, UNLABELLED, Lesson
 from eargrep.events.measuring import band_range, measure, target_of
 from eargrep.events.model import LITTLE_SECONDS, Likenesses, Model, Target, made_with
 from eargrep.events.pool import favourites
@@ -60,6 +60,8 @@ def fit(
     threshold = max(rates.balanced(examples, evidence[mined.is_hard]), lowest) * (
         _SINGLE_DISCOUNT if lesson.is_single else 1
     )
+    if not mined.examples_agree:  # Then whatever scores high in the library is more likely a false alarm.
+        threshold = max(threshold, float(np.sort(evidence[bench.windows.roles == UNLABELLED])[-2]))
     others = evidence[mined.is_hard & (evidence < threshold)]
     false_alarms = rates.FalseAlarms(np.sort(others)[::-1], lesson.hours)
     if settings.false_alarms is not None:
@@ -84,7 +86,7 @@ def fit(
         rate = round(trial.detection_rate, 3)
         steps.append(KeyEventReport(str(candidate), kernel, stage, rate, rates.BOUNDED_FALSE_ALARMS, pooled))
     found, per_hour = float(np.mean(examples >= threshold)), false_alarms.per_hour(threshold)
-    notes = _warnings(len(positives), found, per_hour, library.seconds, settings)
+    notes = _warnings(len(positives), found * mined.examples_agree, per_hour, library.seconds, settings)
     summary = (target.kind, round(target.seconds, 2), steps, round(found, 3), float(f"{per_hour:.2g}"), target.band)
     return model, TeachReport(name, len(positives), len(negatives), *summary, notes)
 
