@@ -129,7 +129,7 @@ def _events(model: Model, sheet: Sheet, seen: Observations, curve: np.ndarray, s
     for index in np.argsort(-curve[places], kind="stable").tolist():
         start, end = edges[index].tolist()
         frames = taken[max(0, round(start)) : round(max(end, start + 1))]
-        if not taken[anchors[index]] and frames.mean() < 0.4:
+        if not taken[anchors[index]] and frames.sum() < 0.4 * len(frames):
             frames[:] = True
             owner = int(owners[index])
             yield Find(owner, sheet.span(owner, start, max(end, start + 1)), float(curve[places[index]]))

@@ -18,7 +18,7 @@ _FIRST_KERNEL = "polynomial"
 _ROUNDS = {"event": 7, "sound": 2, "genre": 4}
 _AT_MOST = 1.8
 """How many occurrences there can be for each peak that scores like a typical example."""
-_PLAUSIBLE, _MOST_PLAUSIBLE = 0.65, 60
+_PLAUSIBLE, _CROWD = 0.65, 20
 _VOTES = {"event": (0.58, 0.9), "sound": (0.6, 1.0), "genre": (0.25, 0.7), "tuned": (0.7, 0.85)}
 """From this evidence an unlabelled window is no negative, and from this it is a positive."""
 _TOLERANCE = 0.15
@@ -87,10 +87,11 @@ class Bench:
         """The library may hold the target many times over: as many peaks as seem to be it are no negatives."""
         examples, peaks = evidence[self.examples], np.sort(evidence[is_hard])[::-1]
         typical = np.count_nonzero(peaks >= np.median(examples))
-        present = min(np.count_nonzero(peaks >= rates.balanced(examples, peaks)), _AT_MOST * typical + 3)
-        if self.lesson.target.ordered:  # Occurrences may all score a little under the examples.
-            present = max(present, min(int(np.count_nonzero(peaks >= _PLAUSIBLE)), _MOST_PLAUSIBLE))
-        least = peaks.take(int(present), mode="clip")
+        present = min(int(np.count_nonzero(peaks >= rates.balanced(examples, peaks))), int(_AT_MOST * typical) + 3)
+        plausible = int(np.count_nonzero(peaks >= _PLAUSIBLE))
+        if self.lesson.target.ordered and plausible >= _CROWD:  # Many may all score a little under the examples.
+            present = max(present, min(plausible, 3 * _CROWD))
+        least = peaks.take(present, mode="clip")
         if self.lesson.target.kind == "genre":  # A genre is broad, and may fill a good part of a library.
             least = min(least, _VOTES["genre"][0])
         self._sign(np.where(evidence > least, 0, -1), evidence)
