@@ -30,7 +30,7 @@ def main() -> None:
         library.index(folder, catalogue=catalogue, speech="never")
         precisions = []
         for row in read_csv(options.data / "text/clotho-captions.csv")[:: options.every]:
-            hits = library.search(row["caption"], limit=10, min_score=0)
+            hits = library.search(row["caption"], folder, limit=10, min_score=0)
             precisions.append(average_precision([Path(hit.path).name == row["file_name"] for hit in hits], 1))
     report(f"mAP@10, {len(precisions)} captions against names and keywords", float(np.mean(precisions)))
 

@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from eargrep import Library
-from eargrep.speech.spelling import tokens
+from eargrep.text.spoken import tokens
 
 from .common import esc50_library, parser, report
 from .speech_audio import Placed, festvox, join, librispeech, splice_keywords

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from eargrep.speech.spelling import tokens
+from eargrep.text.spoken import tokens
 from eargrep.timeline import Segment
 
 from .common import load

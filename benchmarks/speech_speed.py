@@ -16,7 +16,7 @@ import soundfile
 
 from eargrep import Library
 from eargrep.speech.model import DEFAULT_SPEECH_MODEL, prepare
-from eargrep.speech.spelling import tokens
+from eargrep.text.spoken import tokens
 from eargrep.timeline import Segment
 
 from .common import COMMAND, load, parser, report

@@ -13,7 +13,7 @@ import numpy as np
 
 from eargrep.audio import decode
 from eargrep.audio.source import Source
-from eargrep.models.listening import features_of
+from eargrep.listening import features_of
 
 TARGET = Path(__file__).parent.parent / "src/eargrep/events/background.npz"
 RATE = 32_000

@@ -9,7 +9,7 @@ from rich.progress import track
 
 from eargrep.features import cell_weights
 from eargrep.layer.vocabulary import vocabulary
-from eargrep.models.listening import features_of
+from eargrep.listening import features_of
 from eargrep.models.reduction import reduction
 from eargrep.models.trunk import RATE
 

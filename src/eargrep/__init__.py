@@ -7,7 +7,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from eargrep.errors import AudioError, EargrepError, InputError, LibraryError, ModelError, QueryError
+from eargrep.errors import AudioError, BusyError, EargrepError, InputError, LibraryError, ModelError, QueryError
 
 if TYPE_CHECKING:
     from eargrep.hits import Hit, Hits, Reason
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AudioError",
+    "BusyError",
     "EargrepError",
     "Hit",
     "Hits",

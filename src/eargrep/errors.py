@@ -30,3 +30,7 @@ class ModelError(EargrepError):
 
 class LibraryError(EargrepError):
     """The library can't be opened or written."""
+
+
+class BusyError(LibraryError):
+    """Another process is indexing the library, for longer than the caller would wait."""

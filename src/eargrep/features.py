@@ -10,6 +10,8 @@ from eargrep.audio.wavelet import unpack_decibels
 from eargrep.models.trunk import CELLS, FRAMES, FRAMES_PER_CELL, salience
 from eargrep.timeline import Grid, Segment
 
+VERSIONS = {"trunk": "whisper-base/1", "wavelets": "1"}
+"""Raise one when that stage's stored numbers change."""
 PARTS = Grid(120.0)
 """Recordings are analysed and stored a part at a time, which bounds memory and lost work."""
 

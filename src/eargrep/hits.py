@@ -6,6 +6,7 @@ from typing import Any
 
 from eargrep.timeline import Segment
 
+DEFAULT_LIMIT = 20
 THRESHOLD = 0.5
 """The score from which a hit is reported by default. Every kind of evidence is scaled to it."""
 

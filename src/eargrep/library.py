@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from eargrep.errors import InputError
 from eargrep.examples import Example, ExampleReader
-from eargrep.hits import Hit, Hits
+from eargrep.hits import DEFAULT_LIMIT, Hit, Hits
 from eargrep.paths import PathLike, absolute, absolute_all
 from eargrep.progress import Progress
 from eargrep.store.database import Database
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from eargrep.reports.status import Status
 
 Paths = PathLike | Iterable[PathLike]
-DEFAULT_LIMIT = 20
 
 
 class Library:
@@ -73,16 +72,20 @@ class Library:
         speech_model: str | None = None,
         text_model: str | None = None,
         cluster: str | None = None,
+        wait: float | None = None,
     ) -> "IndexReport":
-        """Add or refresh files and folders. A model that isn't named stays as the library has it."""
-        from eargrep.indexing import indexer
+        """Add or refresh files and folders. A model that isn't named stays as the library has it.
 
-        options = indexer.Options(speech, language, catalogue, sound_model, speech_model, text_model, cluster)
+        It waits for any other indexer to finish, or raises BusyError after `wait` seconds.
+        """
+        from eargrep.refresh import indexer
+
+        options = indexer.Options(speech, language, catalogue, sound_model, speech_model, text_model, cluster, wait)
         return indexer.index(self._db, absolute_all(paths), options, self._progress)
 
     def watch(self, paths: Paths, *, stop: Event | None = None, **options: Any) -> Iterator["IndexReport"]:
         """Index, and again whenever files change, until `stop` is set. It takes the options of `index`."""
-        from eargrep.indexing import indexer, watching
+        from eargrep.refresh import indexer, watching
 
         return watching.watch(self._db, absolute_all(paths), indexer.Options(**options), self._progress, stop)
 
@@ -148,7 +151,7 @@ class Library:
 
     def forget(self, paths: Paths) -> int:
         """Take files or folders out of the library, and give the number of files. The audio isn't touched."""
-        from eargrep.indexing.indexer import forget
+        from eargrep.refresh.indexer import forget
 
         return forget(self._db, absolute_all(paths), self._progress)
 
@@ -199,7 +202,7 @@ class Library:
     @contextmanager
     def _reading(self) -> Iterator[View]:
         if self._view is None:
-            from eargrep.indexing.upgrade import catch_up
+            from eargrep.refresh.upgrade import catch_up
 
             catch_up(self._db, self._progress)
         with self._db.reading():

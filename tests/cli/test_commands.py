@@ -70,4 +70,4 @@ def test_a_search_loads_nothing_that_it_does_not_need(samples):
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     )
     assert "onnxruntime" in loaded
-    assert not loaded & {"av", "ctranslate2", "fastapi", "huggingface_hub", "onnx", "scipy", "sklearn", "torch"}
+    assert not loaded & {"av", "fastapi", "huggingface_hub", "onnx", "scipy", "sklearn", "torch"}

@@ -7,7 +7,8 @@ import pytest
 from support import DOG, PHONE, SAMPLES, THUNDER, names
 
 import eargrep
-from eargrep.indexing import indexer, scan, watching
+from eargrep.indexing import lock, scan
+from eargrep.refresh import watching
 from eargrep.progress import Progress
 
 
@@ -116,7 +117,7 @@ def test_a_second_indexer_waits_while_searches_go_on(library, folder):
 
     with eargrep.Library(library.folder, progress=Listener()) as second:
         thread = threading.Thread(target=second.index, args=(folder,), kwargs={"speech": "never"})
-        with indexer.sole_writer(library._db, Progress()):
+        with lock.sole_writer(library._db, Progress()):
             thread.start()
             assert waiting.wait(60) and names(library.search("dog")) == ["a.wav"]
         thread.join()

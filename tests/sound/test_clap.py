@@ -14,7 +14,7 @@ import eargrep
 from eargrep.audio.decode import survey
 from eargrep.layer.audio import probabilities
 from eargrep.models import hub
-from eargrep.models.listening import extract
+from eargrep.listening import extract
 from eargrep.sound import choice
 from eargrep.sound.builtin import builtin
 from eargrep.sound.clap import KNOWN_SOUNDS, Clap, calibrate, clap

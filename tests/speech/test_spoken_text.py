@@ -9,9 +9,9 @@ from eargrep.errors import InputError
 from eargrep.speech.alignment import split_words, token_frames, word_steps
 from eargrep.speech.decoder import looping_tokens
 from eargrep.speech.encoder import merge_frames
-from eargrep.speech.passage import Word, divide, pack_words, text_of, unpack_words
+from eargrep.text.passage import Word, divide, pack_words, text_of, unpack_words
 from eargrep.speech.plan import plan
-from eargrep.speech.spelling import likeness, tokens
+from eargrep.text.spoken import likeness, tokens
 from eargrep.speech.subtitles import parse_subtitles, read_subtitles
 from eargrep.speech.wordings import wordings
 

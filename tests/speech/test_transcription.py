@@ -11,7 +11,7 @@ from eargrep.errors import InputError, ModelError
 from eargrep.progress import Progress
 from eargrep.speech.plan import Stretch
 from eargrep.speech.recogniser import recogniser
-from eargrep.speech.spelling import tokens
+from eargrep.text.spoken import tokens
 from eargrep.timeline import Segment
 
 SAID = (

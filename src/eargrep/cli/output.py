@@ -1,7 +1,6 @@
 """Printing. Names, tags and transcripts are users' text: none of it may act on the terminal."""
 
 import json
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, is_dataclass
@@ -9,17 +8,12 @@ from typing import Any
 
 import click
 
-# Controls, bidirectional overrides, and the stand-ins for bytes that aren't UTF-8.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from eargrep.export.text import printable
 
 
 def safe(text: str) -> str:
-    def escape(match: re.Match[str]) -> str:
-        code = ord(match[0])
-        return f"\\x{code - 0xDC00:02x}" if 0xDC80 <= code <= 0xDCFF else ascii(match[0])[1:-1]
-
     encoding = sys.stdout.encoding or "utf-8"
-    return _UNSAFE.sub(escape, text).encode(encoding, "backslashreplace").decode(encoding)
+    return printable(text).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def say(message: str, *, keep_lines: bool = False) -> None:

@@ -10,12 +10,14 @@ from click.core import ParameterSource
 from eargrep.cli.index import list_skipped, summary
 from eargrep.cli.options import index_options, with_library
 from eargrep.cli.output import plural, say, show_json, show_table
+from eargrep.errors import BusyError
+from eargrep.hits import DEFAULT_LIMIT
 from eargrep.export import FORMATS
 
 if TYPE_CHECKING:
     from eargrep import Hit, Library
 
-DEFAULT_LIMIT = 20
+_PATIENCE = 15.0  # Another indexer may run for days.
 
 
 # A query may begin with an exclusion, which looks like an option.
@@ -74,10 +76,7 @@ def search(
     _refuse_mistakes(query, paths, as_json, form, options)
     library.check(query)
     if paths:
-        report = library.index(paths, **options)
-        list_skipped(report, most=10)
-        if report.indexed or report.removed:
-            say(summary(report))
+        _index_first(library, paths, options)
 
     is_export = bool(clips) or form in FORMATS
     most = (None if is_export else DEFAULT_LIMIT) if limit is None else limit or None
@@ -101,6 +100,17 @@ def search(
     if hits.truncated and limit is None:
         say(f"These are the best {len(hits)}; there are more. Use --limit N, or --limit 0 for all.")
     return 0
+
+
+def _index_first(library: "Library", paths: tuple[str, ...], options: dict[str, Any]) -> None:
+    try:
+        report = library.index(paths, wait=_PATIENCE, **options)
+    except BusyError:
+        say("It is still busy, so this searches what is indexed so far: new files may be missing.")
+        return
+    list_skipped(report, most=10)
+    if report.indexed or report.removed:
+        say(summary(report))
 
 
 def _refuse_mistakes(

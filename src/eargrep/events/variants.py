@@ -14,7 +14,8 @@ from eargrep.events.measuring import Sound
 from eargrep.events.model import Target
 from eargrep.events.sheet import Stretch
 from eargrep.features import Features
-from eargrep.models.listening import VERSIONS, features_of
+from eargrep.features import VERSIONS
+from eargrep.listening import features_of
 from eargrep.models.trunk import CHUNK_SECONDS, FRAMES
 from eargrep.progress import Progress
 from eargrep.timeline import Segment

@@ -10,7 +10,7 @@ from eargrep.audio.source import Source
 from eargrep.errors import AudioError
 from eargrep.features import PARTS, Features, Windows
 from eargrep.layer.acoustics import measure_windows
-from eargrep.models.listening import extract
+from eargrep.listening import extract
 from eargrep.sound import model as sound_models
 from eargrep.store.files import Stamp
 from eargrep.vectors import pack

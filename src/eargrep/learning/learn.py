@@ -5,7 +5,7 @@ from dataclasses import astuple
 from pathlib import Path
 
 from eargrep.errors import InputError
-from eargrep.indexing.indexer import sole_writer
+from eargrep.indexing.lock import sole_writer
 from eargrep.indexing.meanings import embed_meanings
 from eargrep.indexing.workers import Workers
 from eargrep.layer.methods import METHODS, Corpus, Prepared

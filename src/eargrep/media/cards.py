@@ -8,7 +8,7 @@ import numpy as np
 from eargrep.hits import Hit
 from eargrep.media.labels import labels_during
 from eargrep.media.pictures import envelope
-from eargrep.speech.passage import text_of, unpack_words
+from eargrep.text.passage import text_of, unpack_words
 from eargrep.store import files
 from eargrep.store.database import Database
 from eargrep.store.view import View

@@ -80,7 +80,7 @@ def _directions(view: View, example: Example) -> tuple[np.ndarray, np.ndarray]:
             return direction, direction if view.sound_model is builtin() else np.zeros(builtin().size)
 
     from eargrep.audio import decode
-    from eargrep.models.listening import extract
+    from eargrep.listening import extract
 
     if not os.path.isfile(example.path):
         raise InputError(f"no such file: {example.path}")

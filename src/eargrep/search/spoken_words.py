@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from eargrep.speech.matching import splits
-from eargrep.speech.spelling import sound
+from eargrep.text.spoken import sound
 from eargrep.speech.wordings import Wording
 from eargrep.store.passages import RUN_ON
 from eargrep.store.view import View

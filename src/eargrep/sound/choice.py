@@ -14,7 +14,7 @@ from eargrep.errors import AudioError, ModelError
 from eargrep.layer.audio import HEARD_SHARE, probabilities, summarise, with_direct
 from eargrep.layer.text import place
 from eargrep.models import hub
-from eargrep.models.listening import features_of
+from eargrep.listening import features_of
 from eargrep.models.trunk import CHUNK_SECONDS
 from eargrep.progress import Progress
 from eargrep.sound.builtin import builtin

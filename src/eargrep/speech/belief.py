@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from eargrep.speech.passage import Word, text_of
+from eargrep.text.passage import Word, text_of
 from eargrep.speech.plan import Stretch
 from eargrep.text.words import words
 from eargrep.timeline import Segment

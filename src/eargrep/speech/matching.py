@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from eargrep.speech.passage import PAUSE, Word
-from eargrep.speech.spelling import likeness, respelled, sound, tokens
+from eargrep.text.passage import PAUSE, Word
+from eargrep.text.spoken import likeness, respelled, sound, tokens
 from eargrep.speech.wordings import Wording
 
 _NEAR_WORDS = 8

@@ -8,7 +8,7 @@ from pathlib import Path
 from eargrep.errors import InputError
 from eargrep.paths import is_under
 from eargrep.speech.model import LANGUAGES
-from eargrep.speech.passage import Word, divide, text_of
+from eargrep.text.passage import Word, divide, text_of
 from eargrep.speech.subtitles import read_subtitles
 from eargrep.store import passages
 from eargrep.store.database import Database

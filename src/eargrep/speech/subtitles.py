@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from eargrep.errors import InputError
-from eargrep.speech.passage import MAX_WORD_CHARACTERS, Word
+from eargrep.text.passage import MAX_WORD_CHARACTERS, Word
 from eargrep.text.tables import read_text
 from eargrep.timeline import Segment, parse_time
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from eargrep.speech.model import DEFAULT_SPEECH_MODEL
-from eargrep.speech.passage import divide, text_of
+from eargrep.text.passage import divide, text_of
 from eargrep.store import passages
 from eargrep.store.database import Database
 from eargrep.store.files import File

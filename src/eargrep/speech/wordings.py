@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from eargrep.models import hub
-from eargrep.speech.spelling import tokens
+from eargrep.text.spoken import tokens
 from eargrep.text.words import STOP_WORDS
 
 Wording = tuple[str, ...]

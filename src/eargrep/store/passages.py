@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eargrep.speech.passage import PAUSE, Word, pack_words, unpack_words
-from eargrep.speech.spelling import sound, tokens
+from eargrep.text.passage import PAUSE, Word, pack_words, unpack_words
+from eargrep.text.spoken import sound, tokens
 from eargrep.store import settings
 from eargrep.store.database import Database
 from eargrep.store.embedded import embedded_rows, last_embedded

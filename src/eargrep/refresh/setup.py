@@ -5,7 +5,7 @@ import os
 from eargrep.errors import LibraryError
 from eargrep.indexing.workers import Workers
 from eargrep.models import hub, trunk
-from eargrep.models.listening import VERSIONS
+from eargrep.features import VERSIONS
 from eargrep.models.text_encoder import text_encoder
 from eargrep.progress import Progress
 from eargrep.sound import model as sound_models

@@ -14,8 +14,6 @@ from eargrep.models.reduction import reduction
 from eargrep.models.trunk import CHUNK_SECONDS, FRAMES, RATE, trunk
 from eargrep.timeline import Segment
 
-VERSIONS = {"trunk": "whisper-base/1", "wavelets": "1"}
-"""Raise one when its stored numbers change."""
 
 
 def extract(source: Source, span: Segment) -> Features | None:

@@ -1,13 +1,13 @@
 """One run of the indexer, from paths to a searchable library. Any step can be cut short and taken up again."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from eargrep.errors import InputError
 from eargrep.indexing.changes import Changes, compare
+from eargrep.indexing.lock import sole_writer
 from eargrep.indexing.report import IndexReport
 from eargrep.indexing.scan import Scan, scan
 from eargrep.paths import PathLike, absolute, is_under
@@ -31,27 +31,7 @@ class Options:
     speech_model: str | None = None
     text_model: str | None = None
     cluster: str | None = None
-
-
-@contextmanager
-def sole_writer(db: Database, progress: Progress) -> Iterator[None]:
-    """Wait until no other process is indexing this library. The lock dies with its holder."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(db.folder / "index.lock")
-    waited = False
-    while not lock.is_locked:
-        try:
-            lock.acquire(timeout=0.25)
-        except Timeout:
-            if not waited:
-                progress.note("Waiting for another eargrep, which is indexing this library")
-            waited = True
-            progress.advance(0)
-    try:
-        yield
-    finally:
-        lock.release()
+    wait: float | None = None
 
 
 def index(
@@ -68,7 +48,7 @@ def index(
         if not os.path.lexists(root) and not files.under(db, root):
             raise InputError(f"no such file or folder: {root}")
 
-    with sole_writer(db, progress):
+    with sole_writer(db, progress, options.wait):
         try:
             progress.begin("Looking for files", None)
             found = scan(roots, leave_out=str(db.folder))
@@ -105,7 +85,7 @@ def _update(
     changes: Changes,
 ) -> IndexReport:
     from eargrep.indexing.meanings import embed_meanings
-    from eargrep.indexing.setup import choose_models, prepare_models
+    from eargrep.refresh.setup import choose_models, prepare_models
     from eargrep.indexing.workers import Workers
     from eargrep.learning.following import follow
     from eargrep.speech import transcription

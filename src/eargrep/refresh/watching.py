@@ -8,7 +8,7 @@ from threading import Event
 
 import watchfiles
 
-from eargrep.indexing.indexer import Options, index
+from eargrep.refresh.indexer import Options, index
 from eargrep.indexing.report import IndexReport
 from eargrep.paths import is_under
 from eargrep.progress import Progress

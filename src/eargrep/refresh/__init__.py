@@ -1,0 +1,1 @@
+"""A run of the indexer, which brings every pass together."""
