@@ -87,6 +87,11 @@ def exact_recall(library: Library) -> float:
     return float(np.mean(found))
 
 
+def bare_scan() -> float:
+    vectors = np.random.default_rng(0).random((1_000_000, 256), np.float32)
+    return min(seconds(lambda: best(vectors @ vectors[0], 100)) for _ in range(7))
+
+
 def new_process(*arguments: object) -> tuple[float, float]:
     """Seconds, and peak memory in MB."""
     began = time.perf_counter()
@@ -103,10 +108,8 @@ def main() -> None:
     arguments.add_argument("--windows", type=int, nargs="+", default=[100_000, 1_000_000])
     options = arguments.parse_args()
     esc50_library(options.data, options.work).close()
-    bare = np.random.default_rng(0).random((1_000_000, 256), np.float32)
-    scan = min(seconds(lambda: best(bare @ bare[0], 100)) for _ in range(7))
+    scan = bare_scan()
     report("bare float32 scan of a million vectors, ms", scan * 1000)
-    del bare
 
     for count in options.windows:
         folder, audio = options.work / f"scale{count}.eargrep", options.work / f"scale{count}"

@@ -24,7 +24,7 @@ the same rows are separated by tabs. Characters that could act on a terminal are
 | Variable | Sets |
 |---|---|
 | `EARGREP_LIBRARY` | The library's folder, in place of the one in your data folder |
-| `EARGREP_SOUND_MODEL` | The default of `--sound-model` |
+| `EARGREP_SOUND_MODEL` | The sound model of a new library |
 | `EARGREP_CACHE` | Where converted models are kept, in place of your cache folder |
 | `HF_HOME` | Where downloaded models are kept |
 
@@ -33,7 +33,7 @@ run from 0 to 1. A source is `name`, `sound`, `speech`, `example` or `event`. A 
 unplugged also has `"offline": true`.
 
 ```json
-{"path": "/sounds/ZOOM0042.WAV", "start": 0.24, "end": 2.24, "score": 0.79, "why": [{"source": "sound", "detail": "sounds like dog bark"}]}
+{"path": "/a.wav", "start": 0.2, "end": 2.2, "score": 0.79, "why": [{"source": "sound", "detail": "sounds like frog"}]}
 ```
 """
 

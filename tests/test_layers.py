@@ -14,7 +14,9 @@ def imports():
 
 
 def test_imports_run_down_the_table_of_packages():
-    table = (ROOT / "docs/how-it-works.md").read_text(encoding="utf-8").partition("## Packages")[2].partition("\n## ")[0]
+    table = (
+        (ROOT / "docs/how-it-works.md").read_text(encoding="utf-8").partition("## Packages")[2].partition("\n## ")[0]
+    )
     order = ["__main__", "__init__"]
     for cell in re.findall(r"^\| (`.*?) \|", table, re.MULTILINE):
         order += re.findall(r"`(\w+)", cell)

@@ -16,7 +16,7 @@ from eargrep.errors import InputError
 from eargrep.examples import Example, ExampleReader
 from eargrep.hits import DEFAULT_LIMIT, Hit, Hits
 from eargrep.paths import PathLike, absolute, absolute_all
-from eargrep.progress import Progress
+from eargrep.progress import PATIENCE, Progress
 from eargrep.store.database import Database
 from eargrep.store.view import View
 
@@ -130,7 +130,7 @@ class Library:
             raise InputError(f"{path} is a folder: describe takes one file")
         known = files.by_path(self._db, path)
         if known is None or (os.path.exists(path) and not known.is_current()):
-            skipped = self.index(path).skipped
+            skipped = self.index(path, speech="as-before", wait=PATIENCE).skipped
             if files.by_path(self._db, path) is None:
                 raise InputError(f"can't describe {path}: {dict(skipped).get(path, 'it holds no audio')}")
         with self._reading() as view:

@@ -15,7 +15,6 @@ from eargrep.models.trunk import CHUNK_SECONDS, FRAMES, RATE, trunk
 from eargrep.timeline import Segment
 
 
-
 def extract(source: Source, span: Segment) -> Features | None:
     """The features of a span, on grids that begin at its start. None if the file ends before it."""
     pieces: list[Features] = []

@@ -2,6 +2,9 @@
 
 import logging
 
+PATIENCE = 15.0
+"""How many seconds a search waits for another indexer, which may run for days."""
+
 log = logging.getLogger("eargrep")
 
 

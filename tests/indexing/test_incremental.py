@@ -8,8 +8,8 @@ from support import DOG, PHONE, SAMPLES, THUNDER, names
 
 import eargrep
 from eargrep.indexing import lock, scan
-from eargrep.refresh import watching
 from eargrep.progress import Progress
+from eargrep.refresh import watching
 
 
 def counts(report):
@@ -120,6 +120,8 @@ def test_a_second_indexer_waits_while_searches_go_on(library, folder):
         with lock.sole_writer(library._db, Progress()):
             thread.start()
             assert waiting.wait(60) and names(library.search("dog")) == ["a.wav"]
+            with pytest.raises(eargrep.BusyError):
+                second.index(folder, wait=0)
         thread.join()
 
 
@@ -141,3 +143,44 @@ def test_watch_leaves_a_growing_file_alone(library, folder, monkeypatch):
     assert (folder / "c.mp3").read_bytes() == data
     stop.set()
     assert list(reports) == []
+
+
+def test_a_catalogue_entry_follows_its_audio_through_swaps_and_absences(library, folder):
+    catalogue = folder.with_suffix(".csv")
+    catalogue.write_text("file,description\na.wav,Rex\nb.ogg,Zeus\n")
+    library.index(folder, catalogue=catalogue, speech="never")
+    for old, new in (("a.wav", "spare"), ("b.ogg", "a.wav"), ("spare", "b.ogg")):
+        (folder / old).rename(folder / new)
+    library.index(folder, speech="never")
+    assert (names(library.search("name:rex")), names(library.search("name:zeus"))) == (["b.ogg"], ["a.wav"])
+    away = (folder / "b.ogg").rename(folder.with_suffix(".wav"))
+    assert library.index(folder, speech="never").removed == 1
+    assert library.index(away, speech="never").analysed == 0
+    assert names(library.search("name:rex")) == [away.name]
+
+
+def test_a_database_put_back_from_a_backup_gets_no_other_files_windows(library, folder):
+    library.close()
+    backup = (library.folder / "library.sqlite").read_bytes()
+    library.index(PHONE, speech="never")
+    library.close()
+    (library.folder / "library.sqlite").write_bytes(backup)
+    library.index(SAMPLES / "take_12.flac", speech="never")
+    assert library.search("telephone") == [] and names(library.search("glass")) == ["take_12.flac"]
+
+
+def test_folder_names_do_not_depend_on_the_order_of_indexing(samples, folder):
+    (folder / "Kennels").mkdir()
+    samples.index(shutil.copy(DOG, folder / "Kennels/a.wav"), speech="never")
+    samples.index(folder, speech="never")
+    assert samples.search("name:kennel")[0].why[0].detail == "folder: Kennels"
+
+
+def test_declined_speech_stays_declined_for_a_search(samples):
+    samples.index(SAMPLES, speech="as-before")
+    assert samples.search("said:hold") == [] and samples.status().untranscribed_seconds > 0
+
+
+def test_the_library_may_not_be_the_audio_folder(samples):
+    with pytest.raises(eargrep.InputError, match="own folder"):
+        samples.index(samples.folder)

@@ -53,6 +53,10 @@ def test_filters():
     assert query.excluded_filters == (InPath("old"),)
 
 
+def test_a_space_after_a_leading_field_is_forgiven():
+    assert parse("event: piha") == parse("event:piha")
+
+
 def test_then_binds_loosest_and_chains():
     a, b, c = (Clause((Words(text),)) for text in ("foot steps", "door", "scream"))
     assert parse("foot steps THEN door THEN/30 scream") == Then(Then(a, b, 5), c, 30)

@@ -6,6 +6,7 @@ import pytest
 from support import BIRDS, DOG, PHONE, RATE, SAMPLES, THUNDER, load, names, scene, write
 
 import eargrep
+from eargrep.layer.vocabulary import vocabulary
 
 
 @pytest.mark.parametrize(
@@ -160,3 +161,11 @@ def test_named_files_teach_a_new_word_until_they_go(samples, folder):
     assert names(samples.search("day 3")) == names(samples.search("ZOOM0099"))[:1] == ["ZOOM0099.wav"]
     samples.forget(folder)
     assert samples.search("zorblax") == []
+
+
+def test_every_label_of_the_vocabulary_can_be_asked_for(samples):
+    known = vocabulary()
+    fields = {"feel": known.impressions, "ono": known.onomatopoeias, "category": known.semantic[::20]}
+    for field, labels in fields.items():
+        for label in labels:
+            assert samples.search(f'{field}:"{label.name}"', limit=1, min_score=0)

@@ -13,8 +13,8 @@ from support import DOG, SAMPLES, load, names, scene, write
 import eargrep
 from eargrep.audio.decode import survey
 from eargrep.layer.audio import probabilities
-from eargrep.models import hub
 from eargrep.listening import extract
+from eargrep.models import hub
 from eargrep.sound import choice
 from eargrep.sound.builtin import builtin
 from eargrep.sound.clap import KNOWN_SOUNDS, Clap, calibrate, clap

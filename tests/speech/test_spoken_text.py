@@ -9,11 +9,11 @@ from eargrep.errors import InputError
 from eargrep.speech.alignment import split_words, token_frames, word_steps
 from eargrep.speech.decoder import looping_tokens
 from eargrep.speech.encoder import merge_frames
-from eargrep.text.passage import Word, divide, pack_words, text_of, unpack_words
 from eargrep.speech.plan import plan
-from eargrep.text.spoken import likeness, tokens
 from eargrep.speech.subtitles import parse_subtitles, read_subtitles
 from eargrep.speech.wordings import wordings
+from eargrep.text.passage import Word, divide, pack_words, text_of, unpack_words
+from eargrep.text.spoken import likeness, tokens
 
 SRT = "1\n00:00:01,500 --> 00:00:03,000\n<i>Hello</i> there,\nR&amp;D\n\n2\n00:01:04,000 --> 00:01:05,250\n{\\an8}42\n"
 VTT = """WEBVTT - a title

@@ -12,7 +12,10 @@ from eargrep.store.database import FORMAT_VERSION
 
 def schema(library):
     with closing(sqlite3.connect(library.folder / "library.sqlite")) as connection:
-        return {name: connection.execute(f"PRAGMA table_info('{name}')").fetchall() for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+        return {
+            name: connection.execute(f"PRAGMA table_info('{name}')").fetchall()
+            for (name,) in connection.execute("SELECT name FROM sqlite_master")
+        }
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))

@@ -72,7 +72,7 @@ def explain(library: "Library", as_json: bool, query: str) -> None:
         }
         if any(fields.values()):
             show()
-            show(("NOT " if term.excluded else "") + term.term)
+            show(("without " if term.excluded else "") + term.term)
             _show_fields(fields)
 
 

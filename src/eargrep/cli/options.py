@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from eargrep.cli.bar import Bar
 
@@ -42,6 +43,12 @@ def index_options(command: Command) -> Command:
     return command
 
 
+def keep_speech_choice(options: dict[str, Any]) -> None:
+    """Unless --speech was given, leave alone the paths that were last indexed with `--speech never`."""
+    if click.get_current_context().get_parameter_source("speech") is ParameterSource.DEFAULT:
+        options["speech"] = "as-before"
+
+
 _INDEX_OPTIONS = (
     click.option(
         "--speech",
@@ -54,7 +61,7 @@ _INDEX_OPTIONS = (
     click.option(
         "--sound-model",
         metavar="M",
-        help="auto, builtin, clap, a hub id or a folder. [default: EARGREP_SOUND_MODEL, or auto]",
+        help="auto, builtin, clap, a hub id or a folder. [default: as the library has it; else EARGREP_SOUND_MODEL, or auto]",
     ),
     click.option("--speech-model", metavar="M", help="A Whisper model: a hub id or a folder."),
     click.option(

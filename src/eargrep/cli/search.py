@@ -8,16 +8,15 @@ import click
 from click.core import ParameterSource
 
 from eargrep.cli.index import list_skipped, summary
-from eargrep.cli.options import index_options, with_library
+from eargrep.cli.options import index_options, keep_speech_choice, with_library
 from eargrep.cli.output import plural, say, show_json, show_table
 from eargrep.errors import BusyError
-from eargrep.hits import DEFAULT_LIMIT
 from eargrep.export import FORMATS
+from eargrep.hits import DEFAULT_LIMIT
+from eargrep.progress import PATIENCE
 
 if TYPE_CHECKING:
     from eargrep import Hit, Library
-
-_PATIENCE = 15.0  # Another indexer may run for days.
 
 
 # A query may begin with an exclusion, which looks like an option.
@@ -34,7 +33,7 @@ _PATIENCE = 15.0  # Another indexer may run for days.
     "--min-score",
     type=click.FloatRange(0, 1),
     metavar="X",
-    help="The lowest score shown; 0 ranks everything. [default: 0.5]",
+    help="The lowest score shown; 0 ranks everything. [default: 0.5, if the best is sure]",
 )
 @click.option("--format", "form", type=click.Choice(["table", "json", *FORMATS]), help="Print the hits in this form.")
 @click.option("--clips", metavar="DIR", help="Cut each hit out of its file, into a new WAV in DIR.")
@@ -76,6 +75,8 @@ def search(
     _refuse_mistakes(query, paths, as_json, form, options)
     library.check(query)
     if paths:
+        if "said:" not in query.lower():
+            keep_speech_choice(options)
         _index_first(library, paths, options)
 
     is_export = bool(clips) or form in FORMATS
@@ -104,7 +105,7 @@ def search(
 
 def _index_first(library: "Library", paths: tuple[str, ...], options: dict[str, Any]) -> None:
     try:
-        report = library.index(paths, wait=_PATIENCE, **options)
+        report = library.index(paths, wait=PATIENCE, **options)
     except BusyError:
         say("It is still busy, so this searches what is indexed so far: new files may be missing.")
         return

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from eargrep.cli.options import index_options, with_library
+from eargrep.cli.options import index_options, keep_speech_choice, with_library
 from eargrep.cli.output import say, show, show_json
 from eargrep.errors import InputError
 
@@ -62,6 +62,7 @@ def serve(
     ):
         desk.warm_up()
         if paths:
+            keep_speech_choice(options)
             desk.watch(paths, options)
         if as_json:
             show_json({"url": server.url, "token": server.token})

@@ -5,7 +5,7 @@ import stat
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from eargrep.paths import is_under
+from eargrep.paths import is_under, lineage
 from eargrep.store.files import Stamp
 
 MEDIA_SUFFIXES = frozenset(
@@ -52,6 +52,7 @@ def scan(roots: list[str], leave_out: str) -> Scan:
             found.unreadable[root] = _cause(error)
             continue
         if stat.S_ISDIR(status.st_mode):
+            found.mounts += filter(os.path.ismount, lineage(root))
             _walk(root, status.st_dev, found, entered)
         else:
             _add_file(root, status, found)

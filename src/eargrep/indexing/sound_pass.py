@@ -9,10 +9,10 @@ from eargrep.audio.source import Source
 from eargrep.errors import AudioError
 from eargrep.features import PARTS
 from eargrep.indexing.analyse import Analysis, Inspection, analyse, inspect
+from eargrep.indexing.carrying import folders_of, inherited_entry
 from eargrep.indexing.report import IndexReport
 from eargrep.indexing.scan import MEDIA_SUFFIXES, suffix
 from eargrep.indexing.workers import Task, Workers, failure_cause
-from eargrep.paths import lineage
 from eargrep.progress import Progress
 from eargrep.store import files, recordings
 from eargrep.store.database import Database
@@ -60,18 +60,21 @@ class SoundPass:
         db = self._db
         with db.writing():
             recording = recordings.find_or_add(db, found.digest, found.source) if found.source else None
+            before = files.by_path(db, path)
+            catalogue = files.details(db, before.id).catalogue if before else {}
+            if recording is not None:
+                # An edited file keeps its entry. One that now holds other known audio, as after a renumbering, doesn't.
+                if before and before.recording not in (None, recording) and recordings.is_analysed(db, recording):
+                    catalogue = {}
+                inherited, moved = inherited_entry(db, recording, path)
+                catalogue = catalogue or inherited
+                self._report.removed += moved
+                self._added.add(path)
             problem = found.problem and self._listed(path, found.problem)
             file = files.save(db, path, found.stamp, recording, problem)
-            catalogue = files.details(db, file).catalogue
-            if recording is not None:
-                moved = [twin for twin in files.of_recording(db, recording) if _has_left(twin, path)]
-                for twin in moved:
-                    catalogue = catalogue or files.details(db, twin.id).catalogue
-                files.delete(db, moved)
-                self._report.removed += len(moved)
-                self._added.add(path)
             if problem != "":
-                details = Details(self._folders(path), found.metadata.tags, catalogue, found.metadata.recorded_at)
+                folders = folders_of(path, self._roots)
+                details = Details(folders, found.metadata.tags, catalogue, found.metadata.recorded_at)
                 files.save_details(db, file, path, details)
                 files.save_markers(db, file, found.metadata.markers)
         if recording is None:
@@ -82,11 +85,6 @@ class SoundPass:
     def _listed(self, path: str, problem: str) -> str:
         """The problem, or '' for a file that nobody took for audio."""
         return problem if suffix(os.path.basename(path)) in MEDIA_SUFFIXES or path in self._roots else ""
-
-    def _folders(self, path: str) -> list[str]:
-        """The folder names from the outermost root down. Those above it describe the computer, not the sound."""
-        root = [path, *(folder for folder in lineage(path) if folder in self._roots)][-1]
-        return os.path.relpath(path, os.path.dirname(root)).split(os.sep)[:-1]
 
     def _unreadable(self, path: str, stamp: Stamp, error: BaseException) -> None:
         self._progress.advance(stamp.size)
@@ -163,9 +161,3 @@ class SoundPass:
 
 def _parts(duration: float) -> range:
     return PARTS.covering(Segment(0, min(max(duration, 0), 1e7)))
-
-
-def _has_left(twin: File, new_path: str) -> bool:
-    """Whether the file at `new_path` is this one, moved."""
-    same_name = os.path.basename(twin.path) == os.path.basename(new_path)
-    return (same_name or not twin.offline) and not os.path.lexists(twin.path)

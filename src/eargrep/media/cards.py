@@ -8,10 +8,10 @@ import numpy as np
 from eargrep.hits import Hit
 from eargrep.media.labels import labels_during
 from eargrep.media.pictures import envelope
-from eargrep.text.passage import text_of, unpack_words
 from eargrep.store import files
 from eargrep.store.database import Database
 from eargrep.store.view import View
+from eargrep.text.passage import text_of, unpack_words
 from eargrep.timeline import Segment
 
 _COLUMNS = 160

@@ -1,11 +1,13 @@
 """One run of the indexer, from paths to a searchable library. Any step can be cut short and taken up again."""
 
+import json
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from eargrep.errors import InputError
+from eargrep.indexing.carrying import add_roots
 from eargrep.indexing.changes import Changes, compare
 from eargrep.indexing.lock import sole_writer
 from eargrep.indexing.report import IndexReport
@@ -15,9 +17,10 @@ from eargrep.progress import Progress
 from eargrep.store import files, passages, recordings
 from eargrep.store.database import Database
 from eargrep.store.files import Stamp
+from eargrep.store.mapped import discard_indexes_from_later
 from eargrep.store.view import View
 
-SPEECH_MODES = ("auto", "always", "never")
+SPEECH_MODES = ("auto", "always", "never", "as-before")
 
 
 @dataclass(frozen=True)
@@ -45,11 +48,14 @@ def index(
     if options.speech not in SPEECH_MODES:
         raise InputError(f"speech must be one of {', '.join(SPEECH_MODES)}, not {options.speech!r}")
     for root in roots:
-        if not os.path.lexists(root) and not files.under(db, root):
+        if is_under(root, {str(db.folder)}):
+            raise InputError(f"{root} is the library's own folder, or in it: keep the library apart from the audio")
+        if not os.path.lexists(root) and not files.under(db, root) and root not in files.places(db, "roots"):
             raise InputError(f"no such file or folder: {root}")
 
     with sole_writer(db, progress, options.wait):
         try:
+            discard_indexes_from_later(db)
             progress.begin("Looking for files", None)
             found = scan(roots, leave_out=str(db.folder))
             changes = compare(db, roots, found)
@@ -85,9 +91,9 @@ def _update(
     changes: Changes,
 ) -> IndexReport:
     from eargrep.indexing.meanings import embed_meanings
-    from eargrep.refresh.setup import choose_models, prepare_models
     from eargrep.indexing.workers import Workers
     from eargrep.learning.following import follow
+    from eargrep.refresh.setup import choose_models, prepare_models
     from eargrep.speech import transcription
 
     wanted, fresh = set(roots), changes.fresh
@@ -104,8 +110,9 @@ def _update(
         transcription.check_options(options.language, options.speech_model)
         sound_model = choose_models(db, options.sound_model, options.text_model, progress)
         with db.writing():
-            files.add_places(db, "roots", roots)
+            add_roots(db, roots)
             files.add_places(db, "mounts", found.mounts)
+            speech = _speech_mode(db, roots, options.speech)
             files.set_offline(db, changes.back_online, False)
             files.set_offline(db, changes.offline, True)
 
@@ -128,7 +135,6 @@ def _update(
             prepare_models(sound_model, {**fresh, **{file.path: file.stamp for file in unfinished}}, workers, progress)
             report = SoundPass(db, workers, progress, sound_model.name).run(fresh, unfinished)
 
-        # Only now, so that a moved file has handed on its catalogue entry.
         with db.writing():
             gone = [file for file in changes.gone if files.by_id(db, file.id)]
             files.delete(db, gone)
@@ -146,7 +152,7 @@ def _update(
         db.shrink()
 
         report.skipped += transcription.run(
-            db, workers, progress, roots, found.subtitles, options.speech, options.language, options.speech_model
+            db, workers, progress, roots, found.subtitles, speech, options.language, options.speech_model
         )
 
     report.removed += sum(file.problem != "" for file in gone)
@@ -158,3 +164,14 @@ def _update(
     ]
     report.skipped = sorted(dict(report.skipped).items())
     return report
+
+
+def _speech_mode(db: Database, roots: list[str], mode: str) -> str:
+    """Remembers where speech was declined, so that a search there doesn't start hours of transcription."""
+    declined = set(json.loads(db.get("speech_declined") or "[]"))
+    if mode == "as-before":
+        return "never" if all(is_under(root, declined) for root in roots) else "auto"
+    wanted = set(roots)
+    others = {place for place in declined if not is_under(place, wanted)}
+    db.set("speech_declined", json.dumps(sorted(others | wanted if mode == "never" else others)))
+    return mode

@@ -3,9 +3,9 @@
 import os
 
 from eargrep.errors import LibraryError
+from eargrep.features import VERSIONS
 from eargrep.indexing.workers import Workers
 from eargrep.models import hub, trunk
-from eargrep.features import VERSIONS
 from eargrep.models.text_encoder import text_encoder
 from eargrep.progress import Progress
 from eargrep.sound import model as sound_models
@@ -24,8 +24,10 @@ def choose_models(db: Database, sound: str | None, text: str | None, progress: P
     if text:
         text = hub.canonical(text)
         text_encoder(text)
-    name = sound or os.environ.get("EARGREP_SOUND_MODEL") or "auto"
-    if name == "auto" and (kept := db.get("sound_model")):
+    kept = db.get("sound_model")
+    # Only an explicit choice switches a library: a variable left set could undo days of work.
+    name = sound or (None if kept else os.environ.get("EARGREP_SOUND_MODEL")) or "auto"
+    if name == "auto" and kept:
         model = sound_models.load(kept)
     elif name == sound_models.BUILTIN:
         model = sound_models.load(name)

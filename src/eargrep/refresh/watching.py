@@ -8,10 +8,10 @@ from threading import Event
 
 import watchfiles
 
-from eargrep.refresh.indexer import Options, index
 from eargrep.indexing.report import IndexReport
 from eargrep.paths import is_under
 from eargrep.progress import Progress
+from eargrep.refresh.indexer import Options, index
 from eargrep.store.database import Database
 from eargrep.store.files import Stamp
 

@@ -39,9 +39,13 @@ def search(
 def _matches(context: Context, query: Query) -> Iterable[Match]:
     if isinstance(query, Clause):
         # With several terms, the best evidence for one needn't be among the best for all.
-        each = context if len(query.terms) == 1 and not query.excluded else replace(context, limit=None, cautious=False)
+        is_alone = len(query.terms) == 1
+        limit = context.limit if is_alone and not query.excluded else None
+        each = replace(context, limit=limit, cautious=context.cautious and is_alone)
         wanted = [_evidence(each, term) for term in query.terms]
-        unwanted = [_evidence(replace(each, floor=THRESHOLD), term, excluding=True) for term in query.excluded]
+        unwanted = [
+            _evidence(replace(each, floor=THRESHOLD, cautious=False), term, excluding=True) for term in query.excluded
+        ]
         return Ranking(context, wanted, unwanted)
     context = replace(context, limit=None, cautious=False)
     firsts = list(_matches(context, query.first))

@@ -14,7 +14,7 @@ from eargrep.timeline import ALL_TIME, Segment
 from eargrep.vectors import best
 
 Score = TypeVar("Score", float, np.ndarray)
-_NEAR = 0.75
+NEAR = 0.75
 """Evidence this close to a threshold still counts, when other evidence carries the hit over it."""
 _NEIGHBOURS = 8  # No window overlaps more than this many of those that follow it.
 
@@ -55,11 +55,11 @@ class Ranking:
             score = 0.0
             for value, _reason in found:
                 score = float(either(score, value))
-            if score < self._context.floor * _NEAR:
+            if score < self._context.floor * NEAR:
                 return -1.0, []
             total *= score
             found.sort(key=lambda pair: -pair[0])
-            reasons += [reason for rank, (value, reason) in enumerate(found) if not rank or value >= THRESHOLD * _NEAR]
+            reasons += [reason for rank, (value, reason) in enumerate(found) if not rank or value >= THRESHOLD * NEAR]
         return total ** (1 / len(self._wanted)), reasons
 
     def _support(
@@ -106,7 +106,7 @@ class Ranking:
             return np.zeros(0, np.intp), np.zeros(0)
         view, floor = self._view, self._context.floor
         own = self._heard[0].scores if len(self._heard) == 1 else np.maximum.reduce([one.scores for one in self._heard])
-        rows = np.flatnonzero(own >= floor * _NEAR)
+        rows = np.flatnonzero(own >= floor * NEAR)
         owners = view.windows["recording"][rows]
         keep = view.highest_per_recording(self._allowed.astype(np.uint8))[owners] > 0
         if (blocked := self._blocked()) is not None:
@@ -117,9 +117,9 @@ class Ranking:
             if evidence.files:
                 named = view.highest_per_recording(evidence.files.scores * self._allowed)[owners]
                 # Where only the name speaks, the hit is the whole file.
-                keep &= own[rows] >= np.minimum(named, THRESHOLD * _NEAR)
+                keep &= own[rows] >= np.minimum(named, THRESHOLD * NEAR)
                 scores = either(scores, named)
-            keep &= scores >= floor * _NEAR
+            keep &= scores >= floor * NEAR
             total *= scores
         total **= 1 / len(self._wanted)
         keep &= total >= floor
@@ -185,7 +185,7 @@ class Ranking:
             return
         view = self._view
         open_files = (
-            self._allowed & ~covered[view.recording_of] & (np.maximum.reduce(named) >= self._context.floor * _NEAR)
+            self._allowed & ~covered[view.recording_of] & (np.maximum.reduce(named) >= self._context.floor * NEAR)
         )
         open_files[[match.file for match in timed if match.reasons[0].source != "speech"]] = False
         if not all(evidence.windows or evidence.files for evidence in self._wanted):
@@ -196,7 +196,7 @@ class Ranking:
             scores = evidence.files.scores[ids] if evidence.files else np.zeros(len(ids), np.float32)
             if evidence.windows and len(ids):
                 scores = either(scores, _highest(evidence.windows.scores, view.window_bounds[view.recording_of[ids]]))
-            total *= np.where(scores >= self._context.floor * _NEAR, scores, 0)
+            total *= np.where(scores >= self._context.floor * NEAR, scores, 0)
         total **= 1 / len(self._wanted)
         for index in _descending(total):
             if total[index] < self._context.floor:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from eargrep.errors import InputError
+from eargrep.layer.lexicon import lexicon
 from eargrep.layer.text import BROAD, place
 from eargrep.layer.vocabulary import GENRE_CATEGORY, vocabulary
 from eargrep.search.evidence import Context, Evidence
@@ -32,7 +33,7 @@ def label_evidence(context: Context, label: Label) -> Evidence:
 
 
 def impressions_named(name: str) -> tuple[str, ...]:
-    if not (found := place(name).impressions):
+    if not (found := tuple(feel for run, feel in lexicon().impressions.items() if run == tuple(stems(name)))):
         raise _unknown(Label("feel", name), (feel.name for feel in vocabulary().impressions))
     return found
 

@@ -86,7 +86,7 @@ def _holding(view: View, text: str, columns: str = "") -> np.ndarray:
 
 
 def _coverage(view: View, wanted: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """By file id: the share of the words that it has, the share in its name, and whether it has them all."""
+    """By file id: the share of the words that it has, the share in its name, and whether its name and tags have all."""
     covered, in_name = np.zeros((2, len(view.exists)), np.float32)
     total, literal, count = 0.0, view.exists & bool(wanted), np.count_nonzero(view.exists)
     for stem in wanted:
@@ -99,7 +99,7 @@ def _coverage(view: View, wanted: list[str]) -> tuple[np.ndarray, np.ndarray, np
         covered += np.maximum((name | tags) * weight, folder * (weight * _FOLDER_WEIGHT))
         in_name += name * weight
         total += float(weight)
-        literal &= anywhere
+        literal &= name | tags
     return covered / np.float32(total or 1), in_name / np.float32(total or 1), literal
 
 

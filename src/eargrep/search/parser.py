@@ -35,6 +35,8 @@ _TOKEN = re.compile(
     (?:["“„](?P<quoted>[^"“”]*)["“”](?P<tail>@\S*)?(?!\w)|(?P<bare>\S+))""",
     re.VERBOSE,
 )
+# No sentence begins with one of these and a colon.
+_SPACED_FIELD = re.compile(r"^\s*(like|event|said|category|ono|feel|genre): +(?=\S)")
 _NUMBER = re.compile(r"(\d{1,9}(?:\.\d*)?|\.\d+)(k(?:hz)?|hz|ms|s|m(?:in)?|h)?", re.ASCII)
 _UNITS: dict[str, dict[str, float]] = {
     "duration": {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600},
@@ -68,11 +70,12 @@ def parse(text: str, example: ExampleReader = Example.parse) -> Query:
     """`example` reads the value of `like:`.
 
     >>> str(parse("rain -thunder duration:..3"))
-    '"rain" by sound, name, speech AND duration from 0 to 3 AND NOT "thunder" by sound, name, speech'
+    '"rain" by sound, name, speech; duration from 0 to 3; without "thunder" by sound, name, speech'
     """
     if len(text) > MAX_QUERY_CHARACTERS:
         raise InputError(f"the query has {len(text):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}")
     text = re.sub(r"[\x00-\x1f\x7f]", " ", text)
+    text = _SPACED_FIELD.sub(r"\1:", text)
     query: Query | None = None
     draft, gap, parts, last_then = _Draft(), 0.0, 0, 0
     for token in _TOKEN.finditer(text):

@@ -80,7 +80,7 @@ class Clause:
 
     def __str__(self) -> str:
         wanted = [*map(str, self.terms), *map(str, self.filters)]
-        return " AND ".join([*wanted, *(f"NOT {part}" for part in (*self.excluded, *self.excluded_filters))])
+        return "; ".join([*wanted, *(f"without {part}" for part in (*self.excluded, *self.excluded_filters))])
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ from eargrep.search.query import Words
 from eargrep.search.spoken_words import any_of, inflections, sounding_like
 from eargrep.speech import transcripts
 from eargrep.speech.matching import Place, Talk
-from eargrep.text.passage import Word, text_of
-from eargrep.text.spoken import sound, tokens
 from eargrep.speech.wordings import Wording, wordings
 from eargrep.store import passages
 from eargrep.store.passages import RUN_ON, Owner, Passage
+from eargrep.text.passage import Word, text_of
+from eargrep.text.spoken import sound, tokens
 from eargrep.text.words import STOP_WORDS
 from eargrep.timeline import Segment, format_time
 from eargrep.vectors import best, cosines

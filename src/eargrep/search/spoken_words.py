@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from eargrep.speech.matching import splits
-from eargrep.text.spoken import sound
 from eargrep.speech.wordings import Wording
 from eargrep.store.passages import RUN_ON
 from eargrep.store.view import View
+from eargrep.text.spoken import sound
 from eargrep.text.words import STOP_WORDS, stem_all
 
 _MOST_ALIKE = 60

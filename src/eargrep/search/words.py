@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from eargrep.hits import THRESHOLD
 from eargrep.layer.text import place
 from eargrep.search.evidence import Context, Evidence
 from eargrep.search.learned import learned_relevance
@@ -27,5 +28,7 @@ def word_evidence(context: Context, term: Words, *, literal_speech: bool) -> Evi
             evidence.windows = score_sounds(context, placement, names)
     if "speech" in term.sources:
         is_sound = place(term.text).certainty if "sound" in term.sources else 0.0
+        if evidence.windows and evidence.windows.scores.max(initial=0) < THRESHOLD:
+            is_sound *= 0.25  # With no such sound to make way for, "inflation" is more likely a word than a balloon.
         evidence.moments += find_speech(context, term, is_sound=is_sound, literal=literal_speech)
     return evidence

@@ -13,8 +13,8 @@ from eargrep.audio.container import open_container
 from eargrep.errors import AudioError, ModelError
 from eargrep.layer.audio import HEARD_SHARE, probabilities, summarise, with_direct
 from eargrep.layer.text import place
-from eargrep.models import hub
 from eargrep.listening import features_of
+from eargrep.models import hub
 from eargrep.models.trunk import CHUNK_SECONDS
 from eargrep.progress import Progress
 from eargrep.sound.builtin import builtin

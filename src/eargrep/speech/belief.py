@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from eargrep.text.passage import Word, text_of
 from eargrep.speech.plan import Stretch
+from eargrep.text.passage import Word, text_of
 from eargrep.text.words import words
 from eargrep.timeline import Segment
 

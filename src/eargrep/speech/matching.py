@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from eargrep.speech.wordings import Wording
 from eargrep.text.passage import PAUSE, Word
 from eargrep.text.spoken import likeness, respelled, sound, tokens
-from eargrep.speech.wordings import Wording
 
 _NEAR_WORDS = 8
 _ROUGHLY = 0.7

@@ -13,8 +13,8 @@ from eargrep.speech.belief import believed, may_be_speech
 from eargrep.speech.decoder import Decoder, Draft
 from eargrep.speech.encoder import Encoder
 from eargrep.speech.model import DETECT, Shape, prepare
-from eargrep.text.passage import Word
 from eargrep.speech.plan import Stretch
+from eargrep.text.passage import Word
 from eargrep.timeline import Grid, Segment
 
 _STEPS = Grid(0.01)

@@ -8,11 +8,11 @@ from pathlib import Path
 from eargrep.errors import InputError
 from eargrep.paths import is_under
 from eargrep.speech.model import LANGUAGES
-from eargrep.text.passage import Word, divide, text_of
 from eargrep.speech.subtitles import read_subtitles
 from eargrep.store import passages
 from eargrep.store.database import Database
 from eargrep.store.files import Stamp
+from eargrep.text.passage import Word, divide, text_of
 
 _TAG = re.compile(r"\.[^\W\d_]{2,12}(?:[-_]\w{2,8})?$")  # Such as .en, .pt-BR or .forced.
 _SCRIPTS = {"ru": "[а-я]", "ja": "[\u3040-\u30ff]", "zh": "[\u4e00-\u9fff]", "ar": "[\u0621-\u064a]"}

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from eargrep.speech.model import DEFAULT_SPEECH_MODEL
-from eargrep.text.passage import divide, text_of
 from eargrep.store import passages
 from eargrep.store.database import Database
 from eargrep.store.files import File
+from eargrep.text.passage import divide, text_of
 
 WITHOUT_SUBTITLES = "NOT EXISTS (SELECT 1 FROM subtitles WHERE file = files.id)"
 _NEEDS_WORDS = f"EXISTS (SELECT 1 FROM files WHERE files.recording = {{}} AND {WITHOUT_SUBTITLES})"

@@ -11,10 +11,10 @@ from eargrep.errors import AudioError
 from eargrep.indexing.analyse import ensure_unchanged
 from eargrep.indexing.meanings import embed_texts
 from eargrep.models.trunk import RATE
-from eargrep.text.passage import Word, divide, pack_words
 from eargrep.speech.plan import Stretch
 from eargrep.speech.recogniser import Recogniser, Window, recogniser
 from eargrep.store.files import Stamp
+from eargrep.text.passage import Word, divide, pack_words
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,8 @@ class Details:
 
 
 _SELECT = "SELECT id, path, size, modified, recording, offline, problem FROM files"
+_LOOSEN = """INSERT OR REPLACE INTO loose_entries SELECT recording, catalogue FROM files JOIN details ON file = id
+    WHERE {} AND recording IS NOT NULL AND catalogue != '{{}}'"""
 UNDER = "(path >= ?1 AND path < ?3 AND (path = ?1 OR path >= ?2))"
 
 
@@ -127,6 +129,8 @@ def markers(db: Database, file: int) -> list[Marker]:
 def save(db: Database, path: str, stamp: Stamp, recording: int | None, problem: str | None) -> int:
     """Add a file or replace what is known of its content. Its id stays the same."""
     before = db.value("SELECT recording FROM files WHERE path = ?", os.fsencode(path))
+    if before not in (None, recording):
+        db.execute(_LOOSEN.format("path = ?"), os.fsencode(path))
     cursor = db.execute(
         """INSERT INTO files (path, size, modified, recording, problem, folded_path) VALUES (?, ?, ?, ?, ?, ?)
         ON CONFLICT (path) DO UPDATE SET size = ?2, modified = ?3, recording = ?4, problem = ?5, offline = 0
@@ -179,8 +183,14 @@ def set_offline(db: Database, files: Iterable[File], offline: bool) -> None:
 
 
 def delete(db: Database, files: list[File]) -> None:
-    db.execute_many("DELETE FROM files WHERE id = ?", [(file.id,) for file in files])
+    for sql in (_LOOSEN.format("id = ?"), "DELETE FROM files WHERE id = ?"):
+        db.execute_many(sql, [(file.id,) for file in files])
     recordings.note_orphans(db, {file.recording for file in files if file.recording is not None})
+
+
+def take_loose_entry(db: Database, recording: int) -> dict[str, str]:
+    rows = db.execute("DELETE FROM loose_entries WHERE recording = ? RETURNING catalogue", recording).fetchall()
+    return dict(json.loads(rows[0][0])) if rows else {}
 
 
 def delete_unused_meanings(db: Database) -> None:

@@ -4,12 +4,14 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from eargrep.errors import LibraryError
+from eargrep.store.database import Database
 from eargrep.vectors import Columns
 
 Layout = Mapping[str, tuple[str, tuple[int, ...]]]
@@ -95,3 +97,12 @@ class MappedTable:
 
 def vector_layout(width: int) -> Layout:
     return {"vector": ("i1", (width,)), "scale": ("<f4", ())}
+
+
+def discard_indexes_from_later(db: Database) -> None:
+    """Call it before adding rows. A database put back from a backup hands out ids that its indexes hold already."""
+    issued = dict(db.rows("SELECT name, seq FROM sqlite_sequence"), windows=int(db.get("sequence") or 0))
+    for manifest in db.folder.glob("vectors/*/manifest.json"):
+        with suppress(OSError, ValueError, KeyError, TypeError):  # A damaged one is rebuilt anyway.
+            if json.loads(manifest.read_bytes())["key"] > issued.get(manifest.parent.name, 0):
+                shutil.rmtree(manifest.parent)

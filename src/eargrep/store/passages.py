@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eargrep.text.passage import PAUSE, Word, pack_words, unpack_words
-from eargrep.text.spoken import sound, tokens
 from eargrep.store import settings
 from eargrep.store.database import Database
 from eargrep.store.embedded import embedded_rows, last_embedded
 from eargrep.store.mapped import MappedTable
+from eargrep.text.passage import PAUSE, Word, pack_words, unpack_words
+from eargrep.text.spoken import sound, tokens
 from eargrep.text.words import stem_all
 from eargrep.vectors import Columns
 

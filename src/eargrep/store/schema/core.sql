@@ -84,3 +84,6 @@ END;
 CREATE TRIGGER marker_deleted AFTER DELETE ON markers BEGIN
     DELETE FROM marker_words WHERE rowid = old.id;
 END;
+
+-- The catalogue entry of a file that has gone, for the day that its audio turns up under another name.
+CREATE TABLE loose_entries (recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE, catalogue TEXT NOT NULL);
