@@ -45,7 +45,7 @@ def measure(data: Path, work: Path) -> None:
     truth = [word for word in words.truth if word[3] == WORD]
     costs = []
     with db.reading():
-        model = loading.load(db, detectors.named(db, WORD), Progress()).model
+        model = loading.load(db, detectors.named(db, WORD), Progress()).models[0]
         for exhaustive in (False, True):
             way = "every stage everywhere" if exhaustive else "the cascade"
             began = time.process_time()

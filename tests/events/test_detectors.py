@@ -193,3 +193,18 @@ def test_the_commands(taught, whistles, folder):
     listed = run("detectors", "list", "--json", library=whistles).stdout.splitlines()
     assert [json.loads(line)["name"] for line in listed] == ["fall", "Rise"]
     assert run("detectors", "remove", "nothing", library=whistles).returncode == 2
+
+
+def test_a_short_and_a_long_call_back_to_back_are_two_hits(library, folder):
+    note, song = 0.2 * sweep(900, 1100, 0.4), np.concatenate([sweep(2000, 4000, 0.8), sweep(4000, 2500, 0.8)])
+    notes, songs = [1, 5, 9.5, 15, 20.5, 26], [5.4, 12, 20.9]
+    field = write(
+        folder / "field.flac", scene(30, [(at, note) for at in notes] + [(at, song) for at in songs], noise=0.01)
+    )
+    library.index(field, speech="never")
+    spans = [f"{field}@{at}-{at + 0.4}" for at in notes[:3]] + [f"{field}@{at}-{at + 1.6}" for at in songs[:2]]
+    report = library.teach("bird", spans)
+    assert {key.description.partition(":")[0] for key in report.key_events} == {"0.4 s type", "1.6 s type"}
+    hits = library.search("event:bird", limit=None)
+    assert starts(hit for hit in hits if hit.span.duration < 1) == pytest.approx(notes, abs=0.2)
+    assert starts(hit for hit in hits if hit.span.duration > 1) == pytest.approx(songs, abs=0.2)

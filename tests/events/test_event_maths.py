@@ -11,6 +11,7 @@ from eargrep.events.background import stock
 from eargrep.events.candidates import screens
 from eargrep.events.cascade import anchors_of
 from eargrep.events.decoder import best_path, two_state_runs
+from eargrep.events.scanning import FIND, merged
 from eargrep.events.sheet import Sheet, Stretch
 from eargrep.timeline import Segment
 
@@ -61,3 +62,10 @@ def test_a_screens_filter_equals_its_vectors_whatever_lies_beside(candidate):
     weights = np.random.default_rng(0).normal(size=vectors.shape[1]).astype(np.float32)
     response = candidate.respond(both, weights, anchors + both.starts[1] - alone.starts[0])
     assert response == pytest.approx(vectors @ weights, abs=0.05)
+
+
+def test_a_short_find_inside_a_long_one_leaves_one_of_them():
+    long = np.array([(1, 2, 4, 0.6), (1, 10, 12, 0.3)], FIND)
+    short = np.array([(1, 1.5, 2.1, 0.7), (1, 3, 3.5, 0.9), (1, 10, 10.5, 0.8), (2, 10, 10.5, 0.1)], FIND)
+    kept = sorted(find[:3] for find in merged(short, long).tolist())
+    assert kept == [(1, 1.5, 2.1), (1, 2, 4), (1, 10, 10.5), (2, 10, 10.5)]

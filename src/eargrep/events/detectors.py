@@ -73,13 +73,14 @@ class Detectors:
         if len(clips) > MAX_CLIPS:
             raise InputError(f"{name} would have {len(clips):,} examples; the limit is {MAX_CLIPS:,}")
         with self._reading():
-            model, report = fit(self._db, entry.name if entry else name, clips, settings, self._progress)
+            models, report = fit(self._db, entry.name if entry else name, clips, settings, self._progress)
         with self._db.writing():
             if detectors.find(self._db, name) != entry:
                 raise InputError(f"{name} was changed while it was being taught: teach it again")
-            self._save(settings, report, model, clips)
+            self._save(settings, report, models, clips)
             if entry is None:
-                pool.remember(self._db, model)
+                for model in models:
+                    pool.remember(self._db, model)
         return replace(report, notes=notes + report.notes)
 
     def list(self) -> builtins.list[TeachReport]:
@@ -116,18 +117,20 @@ class Detectors:
         _check_name(report.name)
         features = next((key for key, planes in FEATURES.items() if planes == bundle.settings.planes), "all")
         settings = _changed(Settings(), bundle.settings.false_alarms, features, bundle.settings.key_events)
-        if (model := exchange.usable_model(bundle)) is None:
+        if not (models := exchange.usable_models(bundle)):
             with self._reading():
-                model, report = fit(self._db, report.name, bundle.clips, settings, self._progress)
+                models, report = fit(self._db, report.name, bundle.clips, settings, self._progress)
         with self._db.writing():
             if detectors.find(self._db, report.name):
                 raise InputError(f"there is a detector named {report.name} already: remove it, or import with --as")
-            self._save(settings, report, model, bundle.clips)
+            self._save(settings, report, models, bundle.clips)
         return report
 
-    def _save(self, settings: Settings, report: TeachReport, model: Model, clips: builtins.list[Clip]) -> None:
+    def _save(
+        self, settings: Settings, report: TeachReport, models: builtins.list[Model], clips: builtins.list[Clip]
+    ) -> None:
         marks = ((detectors.ExampleRow(c.path, c.span.start, c.span.end, c.positive), pack(c)) for c in clips)
-        detectors.save(self._db, report.name, pack(settings), pack(report), pack(model), marks)
+        detectors.save(self._db, report.name, pack(settings), pack(report), pack(models), marks)
 
 
 def _listed(paths: Paths) -> list[PathLike]:

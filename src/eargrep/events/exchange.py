@@ -27,7 +27,7 @@ class Bundle:
     report: TeachReport
     clips: list[Clip]
     model: np.ndarray
-    """The bytes of a packed model, which another release may be unable to use."""
+    """The bytes of the packed models, which another release may be unable to use."""
 
 
 def write(path: str, bundle: Bundle) -> None:
@@ -65,29 +65,33 @@ def read(path: str) -> Bundle:
     return bundle
 
 
-def usable_model(bundle: Bundle) -> Model | None:
-    """The fitted model, if it is of this release and runs."""
+def usable_models(bundle: Bundle) -> list[Model]:
+    """The fitted models, if they are of this release and run."""
     try:
-        model = packing.unpack(bundle.model.tobytes(), Model)
-        target, keys = model.target, model.key_events
-        candidates = [model.screen.candidate, model.likenesses.candidate, *(key.candidate for key in keys)]
-        if not (
-            model.made_with == made_with()
-            and target.kind in ("event", "sound", "genre")
-            and (4 <= target.window <= 100 and 0 < target.bands <= 40 and 0 < model.threshold <= 10)
-            and 0 < len(keys) <= 20
-            and all(key.kernel in svm.KERNELS and key.share > 0 for key in keys)
-            and all(one.plane in PLANES and one.part in PARTS and 0 < one.cells <= 16 for one in candidates)
-            and model.likenesses.reach.shape == (len(model.likenesses.vectors), 2)
-        ):
-            return None
-        features = stock().features.during(Segment(0, 5))
-        sheet = Sheet([Stretch(features, lambda _: (np.ones(800, np.float32), 8000))], target.window, target.bands)
-        decoder.decode(model, sheet, cascade.observe(model, sheet, exhaustive=True))
-        model.likenesses.nearest_reach(sheet, sheet.starts)
+        models = packing.unpack(bundle.model.tobytes(), list[Model])
+        return models if len(models) <= 2 and all(map(_runs, models)) else []
     except (ValueError, IndexError, AttributeError):
-        return None
-    return model
+        return []
+
+
+def _runs(model: Model) -> bool:
+    target, keys = model.target, model.key_events
+    candidates = [model.screen.candidate, model.likenesses.candidate, *(key.candidate for key in keys)]
+    if not (
+        model.made_with == made_with()
+        and target.kind in ("event", "sound", "genre")
+        and (4 <= target.window <= 100 and 0 < target.bands <= 40 and 0 < model.threshold <= 10)
+        and 0 < len(keys) <= 20
+        and all(key.kernel in svm.KERNELS and key.share > 0 for key in keys)
+        and all(one.plane in PLANES and one.part in PARTS and 0 < one.cells <= 16 for one in candidates)
+        and model.likenesses.reach.shape == (len(model.likenesses.vectors), 2)
+    ):
+        return False
+    features = stock().features.during(Segment(0, 5))
+    sheet = Sheet([Stretch(features, lambda _: (np.ones(800, np.float32), 8000))], target.window, target.bands)
+    decoder.decode(model, sheet, cascade.observe(model, sheet, exhaustive=True))
+    model.likenesses.nearest_reach(sheet, sheet.starts)
+    return True
 
 
 def _is_sound(clip: Clip) -> bool:

@@ -28,13 +28,13 @@ def detections(view: View, file: File, progress: Progress) -> list[Detection]:
     if file.recording is None or not recordings.is_analysed(db, file.recording):
         return []
     taught = [load(db, entry, progress) for entry in detectors.every(db)]
-    rivals = [detector for detector in taught if detector.model.target.kind == "genre"]
+    rivals = [detector for detector in taught if detector.models[0].target.kind == "genre"]
     found = []
     if len(rivals) > 1:
-        labelled = genres.label(db, [rival.model for rival in rivals], file.recording)
+        labelled = genres.label(db, [rival.models[0] for rival in rivals], file.recording)
         found = [(span.start, span.end, rivals[index].entry.name, score) for span, index, score in labelled]
     for detector in taught:
-        if len(rivals) < 2 or detector.model.target.kind != "genre":
+        if len(rivals) < 2 or detector.models[0].target.kind != "genre":
             finds = scan(db, detector, np.arange(file.recording + 1) == file.recording, progress).finds.tolist()
             found += [(start, end, detector.entry.name, score) for _, start, end, score in finds if score >= THRESHOLD]
     return [

@@ -57,6 +57,8 @@ class Lesson:
         self.anchors = anchors_of(sheet, target.hop)
         self.is_unlabelled = unlabelled[self.anchors]
         """For each of `anchors`."""
+        self.is_near = np.array([one.recording in background.marked for one in stretches])[sheet.owner(self.anchors)]
+        """For each of `anchors`: whether it lies in a recording that examples came from."""
         self.hours = int(unlabelled.sum()) * FRAMES.step / 3600
 
         variants = [(index, variant) for index, reel in enumerate(reels) for variant in reel.variants]
@@ -92,7 +94,9 @@ class Lesson:
         everything = sheet.frames(index, Segment(0, np.inf))
         clear = round(window * (0.25 if self.target.ordered else 0.45))
         beside = [extent.start - clear - 1, extent.stop + clear, extent.start - window, extent.stop + window]
-        return rows + [(at, BESIDE, _GROUPS_APART + variant.number, 0, 0) for at in beside if at in everything]
+        # Were a faint example left out without its surroundings, they would testify against it.
+        group = groups[0] if self.target.ordered and not sound.clip.whole else _GROUPS_APART + variant.number
+        return rows + [(at, BESIDE, group, 0, 0) for at in beside if at in everything]
 
     def _on_sound(self, index: int, variant: Variant, sounding: range) -> list[int]:
         """The middle of a brief sound, or the loud windows of a longer one."""

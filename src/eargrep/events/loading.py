@@ -16,7 +16,8 @@ from eargrep.store.database import Database
 @dataclass(frozen=True)
 class Detector:
     entry: detectors.Entry
-    model: Model
+    models: list[Model]
+    """One for each type of example, the shortest first."""
     identity: str
     """Changes whenever its finds could."""
 
@@ -24,12 +25,12 @@ class Detector:
 def load(db: Database, entry: detectors.Entry, progress: Progress) -> Detector:
     identity = f"{db.get('id')}/{entry.revision}"
     try:
-        model = unpack(detectors.blob(db, entry, "model"), Model)
+        models = unpack(detectors.blob(db, entry, "model"), list[Model])
     except PackingError:  # Another release packed it.
-        model = None
+        models = []
     seconds = float(searchable(db)[1].sum())
-    if model and model.made_with == made_with() and not _has_grown(model.background_seconds, seconds):
-        return Detector(entry, model, identity)
+    if models and models[0].made_with == made_with() and not _has_grown(models[0].background_seconds, seconds):
+        return Detector(entry, models, identity)
 
     # A search can't write to the library, so the new fit is kept in the cache, until the library has grown again.
     identity += f"/{made_with()}/{min(int(math.log(max(seconds / 15, 1), 4)), 4)}"
@@ -41,7 +42,7 @@ def load(db: Database, entry: detectors.Entry, progress: Progress) -> Detector:
         settings = unpack(detectors.blob(db, entry, "settings"), Settings)
         kept = [pack(fit(db, entry.name, saved_clips(db, entry), settings, progress)[0])]
         cache.add(f"model/{identity}", kept[0])
-    return Detector(entry, unpack(kept[0], Model), identity)
+    return Detector(entry, unpack(kept[0], list[Model]), identity)
 
 
 def saved_clips(db: Database, entry: detectors.Entry) -> list[Clip]:

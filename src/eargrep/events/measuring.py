@@ -15,6 +15,9 @@ _LONGEST_EVENT, _SHORTEST_GENRE = 2.2, 5.5
 _WINDOWS = {"sound": 36, "genre": 75}
 _COMMON_BANDS = 21  # Up to 7 kHz.
 _STANDS_OUT = 10.0  # A band's peak over its background, as a ratio of powers.
+_TYPES_APART = 1.5
+"""Octaves of length, plus the share of the spectrum that isn't common."""
+_RAREST_TYPE = 0.15
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Sound:
     """By band: power above the background, summing to one."""
     glide: float
     """How far its mean frequency moves while it sounds, in bands."""
+    stands_out: bool
+    """Whether it rises clearly above its background."""
 
     @property
     def extent(self) -> Segment:
@@ -45,9 +50,9 @@ def measure(clip: Clip) -> Sound:
     # Low bands are narrow, so that noise in them swings widely from frame to frame.
     swing = 2 + 10 * np.sqrt(LOWEST_HERTZ / np.array([hertz_of(band) for band in range(power.shape[1])]))
     excess = np.maximum(power - swing * background, 0)
-    if not (excess[inside] > _STANDS_OUT * background).any() or (
-        excess[inside].sum() < 0.1 * power[inside].sum() and clip.inside.duration > _LONGEST_EVENT
-    ):
+    rises = bool((excess[inside] > _STANDS_OUT * background).any())
+    stands_out = rises and bool(excess[inside].sum() >= 0.1 * power[inside].sum())
+    if not rises or (not stands_out and clip.inside.duration > _LONGEST_EVENT):
         excess = power  # A steady sound is its own background.
     loudness = np.zeros(len(power))
     loudness[inside] = excess[inside].sum(axis=1)
@@ -56,7 +61,34 @@ def measure(clip: Clip) -> Sound:
     spectrum = excess[inside].sum(axis=0)
     strong = excess[loudness >= loudness.max() / 4]
     glide = float(np.std(strong @ np.arange(strong.shape[1]) / strong.sum(axis=1)))
-    return Sound(clip, span if span.duration else clip.inside, loudness, spectrum / spectrum.sum(), glide)
+    span = span if span.duration else clip.inside
+    return Sound(clip, span, loudness, spectrum / spectrum.sum(), glide, stands_out)
+
+
+def types_of(sounds: list[Sound]) -> list[list[Sound]]:
+    """The examples as one type, or as a short and a long one that no single window would fit.
+
+    Where they differ so, those in which nothing stands out are left out: such a type would be the background itself.
+    """
+    types = _split(sounds)
+    return _split([sound for sound in sounds if sound.stands_out] or sounds) if len(types) > 1 else types
+
+
+def _split(sounds: list[Sound]) -> list[list[Sound]]:
+    """Only marked spans are split: a whole file may hold the sound any number of times."""
+    if len(sounds) < 2 or any(one.clip.whole or one.extent.duration >= _SHORTEST_GENRE for one in sounds):
+        return [sounds]
+    octaves, roots = np.log2([sound.extent.duration for sound in sounds]), np.sqrt(_spectra(sounds))
+    order = np.argsort(octaves, kind="stable")
+    distances = (np.abs(octaves[:, None] - octaves) + 1 - roots @ roots.T)[np.ix_(order, order)]
+
+    def cost(cut: int) -> float:
+        return float(distances[:cut, :cut].sum() / cut + distances[cut:, cut:].sum() / (len(sounds) - cut))
+
+    cut = min(range(1, len(sounds)), key=cost)
+    if distances[:cut, cut:].mean() < _TYPES_APART or min(cut, len(sounds) - cut) < _RAREST_TYPE * len(sounds):
+        return [sounds]
+    return [[sounds[index] for index in sorted(some)] for some in (order[:cut], order[cut:])]
 
 
 def target_of(sounds: list[Sound], usual_bands: int) -> Target:
@@ -66,8 +98,8 @@ def target_of(sounds: list[Sound], usual_bands: int) -> Target:
     window = _WINDOWS.get(kind) or max(4, round((seconds + min(0.8 * seconds, 0.3)) / FRAMES.step))
     pauses = [np.diff(np.flatnonzero(s.loudness >= 0.004 * s.loudness.max()), prepend=np.inf).max() for s in sounds]
     pause = float(np.clip(np.quantile(np.maximum(pauses, 0), 0.75) * FRAMES.step, 0.4, 2.0))
-    most = max(len(sound.spectrum) for sound in sounds)
-    spectrum = np.mean([np.pad(sound.spectrum, (0, most - len(sound.spectrum))) for sound in sounds], axis=0)
+    spectrum = _spectra(sounds).mean(axis=0)
+    most = len(spectrum)
     # Bands that the target hardly uses would only tell files apart by their sample rates and codecs.
     needed = int(np.searchsorted(np.cumsum(spectrum), 0.7)) + 1
     bands = min(most, usual_bands - 1, _COMMON_BANDS)
@@ -83,6 +115,11 @@ def band_range(target: Target) -> tuple[int, int] | None:
     low, high = (np.log2(max(hertz / LOWEST_HERTZ, 1)) * STORED_BANDS_PER_OCTAVE for hertz in target.band)
     first, stop = max(0, round(low) - 2), min(target.bands, round(high) + 3)
     return (first, stop) if 2 < stop - first < 0.7 * target.bands else None
+
+
+def _spectra(sounds: list[Sound]) -> np.ndarray:
+    most = max(len(sound.spectrum) for sound in sounds)
+    return np.array([np.pad(sound.spectrum, (0, most - len(sound.spectrum))) for sound in sounds])
 
 
 def _is_tuned(sounds: list[Sound]) -> bool:

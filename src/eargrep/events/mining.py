@@ -12,7 +12,7 @@ from eargrep.events.model import Screen
 from eargrep.events.rates import scaling, separation, slack_of
 from eargrep.vectors import best
 
-_RANDOM, _HARD = 250, 450
+_RANDOM, _NEAR, _HARD = 250, 60, 450
 _AGREEING = 0.3
 _SLACK = 3.0
 _STRICTEST_GATE, _GATE_MARGIN = 0.5, 0.05
@@ -35,6 +35,9 @@ class Mined:
 def mine(lesson: Lesson, screens: list[Candidate]) -> Mined:
     open_places = np.flatnonzero(lesson.is_unlabelled)
     random = np.random.default_rng(0).permutation(open_places)[:_RANDOM]
+    if lesson.target.ordered:  # Without the examples' own background, the place would be learnt for the sound.
+        near = np.random.default_rng(0).permutation(open_places[lesson.is_near[open_places]])[:_NEAR]
+        random = np.append(random, np.setdiff1d(near, random))
     windows = lesson.marked + lesson.unlabelled(random)
     signs = np.where(windows.roles == EXAMPLE, 1, -1)
     curve, total = np.zeros(len(lesson.anchors), np.float32), 0.0

@@ -1,4 +1,4 @@
-"""A fitted detector: plain numbers, applied with NumPy.
+"""A fitted detector, with a model for each type of example: plain numbers, applied with NumPy.
 
 Evidence is scaled so that ordinary audio gives 0, and an example that wasn't trained on gives 1.
 """
@@ -17,7 +17,7 @@ LITTLE_SECONDS = 300.0
 """A detector that was taught against less is fitted again when the library has grown."""
 _BLOCK_FRAMES = 1 << 14
 _SHARPNESS = 6.0
-_VERSION = 1
+_VERSION = 2
 """Raise it when the candidates or the stored features change: detectors are then fitted again from their examples."""
 
 
@@ -118,3 +118,9 @@ class Model:
     def score(self, evidence: np.ndarray) -> np.ndarray:
         """From 0 to 1, with a half at the threshold."""
         return sigmoid(_SHARPNESS * (evidence - self.threshold))
+
+
+def band_of(models: list[Model]) -> tuple[float, float] | None:
+    """The frequencies that any of a detector's models listens for."""
+    edges = [hertz for model in models for hertz in model.target.band or ()]
+    return (min(edges), max(edges)) if edges else None

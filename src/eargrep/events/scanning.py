@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from eargrep.events.cache import Cache
 from eargrep.events.loading import Detector
 from eargrep.events.model import Model
 from eargrep.events.sheet import Sheet, Stretch
+from eargrep.hits import THRESHOLD
 from eargrep.progress import Progress
 from eargrep.store import detectors, files
 from eargrep.store.database import Database
@@ -30,9 +32,28 @@ class Scan:
 
 def scan(db: Database, detector: Detector, wanted: np.ndarray, progress: Progress) -> Scan:
     """`wanted` tells by recording id which to scan."""
+    scans = [_scan_type(db, detector, index, wanted, progress) for index in range(len(detector.models))]
+    finds = reduce(merged, (_without_refused(db, detector, one.finds) for one in scans))
+    return Scan(finds, {recording for one in scans for recording in one.undecoded})
+
+
+def merged(short: np.ndarray, long: np.ndarray) -> np.ndarray:
+    """The finds of two types. A short one inside a long hit is a part of it. Inside a near miss, the better stays."""
+    if not len(long):
+        return short
+    long, middles = np.sort(long, order=["recording", "start"]), (short["start"] + short["end"]) / 2
+    # Complex numbers sort by their real part first.
+    before = np.searchsorted(long["recording"] + 1j * long["start"], short["recording"] + 1j * middles) - 1
+    around = long[before]
+    inside = (before >= 0) & (around["recording"] == short["recording"]) & (middles < around["end"])
+    beaten = inside & (around["score"] >= np.minimum(short["score"], THRESHOLD))
+    return np.concatenate([short[~beaten], np.delete(long, before[inside & ~beaten])])
+
+
+def _scan_type(db: Database, detector: Detector, index: int, wanted: np.ndarray, progress: Progress) -> Scan:
     ids, seconds = reading.searchable(db)
     chosen = np.isin(ids, np.flatnonzero(wanted))
-    cache, topic = Cache(db.folder), f"scan/{detector.identity}"
+    cache, topic = Cache(db.folder), f"scan/{detector.identity}/{index}"
     # Two searches at once may both have saved a recording.
     known = np.frombuffer(b"".join(cache.get(topic)), FIND)
     known = known[np.unique(known.view(f"V{FIND.itemsize}"), return_index=True)[1]]
@@ -41,13 +62,12 @@ def scan(db: Database, detector: Detector, wanted: np.ndarray, progress: Progres
     if missing.any():
         progress.begin(f"Scanning for {detector.entry.name}", float(seconds[missing].sum()))
         found = [result.finds]
-        for finds in find_in(db, detector.model, ids[missing].tolist(), result.undecoded, progress):
+        for finds in find_in(db, detector.models[index], ids[missing].tolist(), result.undecoded, progress):
             found.append(finds)
             cache.add(topic, finds[~np.isin(finds["recording"], list(result.undecoded))].tobytes())
         progress.end()
         cache.trim()
         result.finds = np.concatenate(found)
-    result.finds = _without_refused(db, detector, result.finds)
     return result
 
 

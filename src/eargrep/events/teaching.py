@@ -9,8 +9,8 @@ from eargrep.events.cache import Cache
 from eargrep.events.candidates import PLANES, WAVELET_PLANES, Candidate
 from eargrep.events.clips import Clip
 from eargrep.events.lesson import COUNTER, UNLABELLED, Lesson
-from eargrep.events.measuring import band_range, measure, target_of
-from eargrep.events.model import LITTLE_SECONDS, Likenesses, Model, Target, made_with
+from eargrep.events.measuring import Sound, band_range, measure, target_of, types_of
+from eargrep.events.model import LITTLE_SECONDS, Likenesses, Model, Target, band_of, made_with
 from eargrep.events.pool import favourites
 from eargrep.events.report import KeyEventReport, TeachReport
 from eargrep.events.variants import reels
@@ -32,21 +32,67 @@ class Settings:
     key_events: int = 6
 
 
+@dataclass(frozen=True)
+class _Fitted:
+    """The model of one type of example, and what to expect of it."""
+
+    model: Model
+    steps: list[KeyEventReport]
+    found: float
+    false_alarms: float
+    examples_agree: bool
+
+
 def fit(
     db: Database, name: str, clips: list[Clip], settings: Settings, progress: Progress
-) -> tuple[Model, TeachReport]:
+) -> tuple[list[Model], TeachReport]:
+    """A model for each type of example, the shortest first."""
     positives, negatives = ([clip for clip in clips if clip.positive == sign] for sign in (True, False))
     sounds = [measure(clip) for some in (positives, negatives) for clip in some[:: -(-len(some) // _MOST_FITTED) or 1]]
     with db.reading():
         library = background.sample(db, clips)
-    target = target_of([sound for sound in sounds if sound.clip.positive], library.usual_bands)
+    examples, refused = ([sound for sound in sounds if sound.clip.positive == sign] for sign in (True, False))
+    types = types_of(examples)
+    fitted = sum(map(len, types))
+    shares = [len(some) / fitted for some in types]
+    fits = [_fit_type(db, some + refused, len(some) / fitted, library, settings, progress) for some in types]
+
+    models = [one.model for one in fits]
+    steps = [
+        replace(step, description=f"{one.model.target.seconds:.2g} s type: " * (len(fits) > 1) + step.description)
+        for one in fits
+        for step in one.steps
+    ]
+    found = float(np.dot(shares, [one.found for one in fits]))
+    trusted = float(np.dot(shares, [one.found * one.examples_agree for one in fits]))
+    per_hour = sum(one.false_alarms for one in fits)
+    notes = _warnings(len(positives), trusted, per_hour, library.seconds, settings)
+    if fitted < len(examples):
+        notes.append(f"nothing stands out from the background in {len(examples) - fitted} of the examples: left out")
+    usual = models[int(np.argmax(shares))].target
+    summary = (usual.kind, round(usual.seconds, 2), steps, round(found, 3), float(f"{per_hour:.2g}"), band_of(models))
+    return models, TeachReport(name, len(positives), len(negatives), *summary, notes)
+
+
+def _fit_type(
+    db: Database,
+    sounds: list[Sound],
+    share: float,
+    library: background.Background,
+    settings: Settings,
+    progress: Progress,
+) -> _Fitted:
+    """`share` is this type's part of the examples, and so of the time to spend and the false alarms to tolerate."""
+    positives = [sound for sound in sounds if sound.clip.positive]
+    target = target_of(positives, library.usual_bands)
+    are_spans = not any(sound.clip.whole for sound in positives)
     cache = Cache(db.folder)
-    lesson = Lesson(target, reels(sounds, target, library, cache, progress), library)
+    lesson = Lesson(target, reels(sounds, target, share, library, cache, progress), library)
     cache.trim()
 
     progress.begin("Choosing key events", 3)
     screens, offered = (
-        _suitable(listed(target.ordered, band_range(target)), target, settings)
+        _suitable(listed(target.ordered, band_range(target)), target, are_spans, settings)
         for listed in (candidates.screens, candidates.candidates)
     )
     pool = favourites(db, target.kind, offered)
@@ -65,7 +111,7 @@ def fit(
     others = evidence[mined.is_hard & (evidence < threshold)]
     false_alarms = rates.FalseAlarms(np.sort(others)[::-1], lesson.hours)
     if settings.false_alarms is not None:
-        threshold = false_alarms.threshold(settings.false_alarms)
+        threshold = false_alarms.threshold(share * settings.false_alarms)
     accepted = (evidence >= threshold) & (bench.windows.roles != COUNTER)
     screen, kept, passed = mining.best_screen(lesson, screens, bench.windows, bench.signs, accepted)
     progress.end()
@@ -86,13 +132,13 @@ def fit(
         rate = round(trial.detection_rate, 3)
         steps.append(KeyEventReport(str(candidate), kernel, stage, rate, rates.BOUNDED_FALSE_ALARMS, pooled))
     found, per_hour = float(np.mean(examples >= threshold)), false_alarms.per_hour(threshold)
-    notes = _warnings(len(positives), found * mined.examples_agree, per_hour, library.seconds, settings)
-    summary = (target.kind, round(target.seconds, 2), steps, round(found, 3), float(f"{per_hour:.2g}"), target.band)
-    return model, TeachReport(name, len(positives), len(negatives), *summary, notes)
+    return _Fitted(model, steps, found, per_hour, mined.examples_agree)
 
 
-def _suitable(listed: list[Candidate], target: Target, settings: Settings) -> list[Candidate]:
+def _suitable(listed: list[Candidate], target: Target, are_spans: bool, settings: Settings) -> list[Candidate]:
     allowed = [one for one in listed if one.plane in settings.planes and one.suits(target.window)]
+    if target.ordered and are_spans:  # The whole seconds around a span describe the place more than the sound.
+        allowed = [one for one in allowed if not one.is_by_second]
     # The trunk loses a faint tone in noise long before a narrow band does.
     return (target.tuned and [one for one in allowed if one.plane in WAVELET_PLANES]) or allowed
 

@@ -13,8 +13,7 @@ from eargrep.events.clips import CONTEXT_SECONDS
 from eargrep.events.measuring import Sound
 from eargrep.events.model import Target
 from eargrep.events.sheet import Stretch
-from eargrep.features import Features
-from eargrep.features import VERSIONS
+from eargrep.features import VERSIONS, Features
 from eargrep.listening import features_of
 from eargrep.models.trunk import CHUNK_SECONDS, FRAMES
 from eargrep.progress import Progress
@@ -52,8 +51,10 @@ class Reel:
     variants: list[Variant]
 
 
-def reels(sounds: list[Sound], target: Target, library: Background, cache: Cache, progress: Progress) -> list[Reel]:
-    """Each sound as it is, and then as many variants as there is time for."""
+def reels(
+    sounds: list[Sound], target: Target, share: float, library: Background, cache: Cache, progress: Progress
+) -> list[Reel]:
+    """Each sound as it is, and then as many variants as fit in this share of the time."""
     margin = min(CONTEXT_SECONDS, 0.2 + 0.6 * target.window * FRAMES.step) if target.kind != "genre" else 0.0
     speed_range = 0.0 if target.tuned else _SPEED_RANGE
     planned: list[tuple[np.ndarray, int, list[Variant]]] = []
@@ -64,7 +65,7 @@ def reels(sounds: list[Sound], target: Target, library: Background, cache: Cache
     for positive, allowance in ((True, _HEARING_SECONDS), (False, _HEARING_SECONDS / 3)):
         some = [(number, sound) for number, sound in enumerate(sounds) if sound.clip.positive == positive]
         seconds = sum(sound.span.duration + 2 * margin + _FILLER_SECONDS for _number, sound in some)
-        turns = min(int(allowance / max(seconds, 1)), _MOST_VARIANTS)
+        turns = min(int(share * allowance / max(seconds, 1)), _MOST_VARIANTS)
         for rate in sorted({sound.clip.rate for _number, sound in some}) if turns else []:
             pieces: list[np.ndarray] = []
             placed: list[Variant] = []

@@ -3,6 +3,7 @@
 import numpy as np
 
 from eargrep.events.loading import load
+from eargrep.events.model import band_of
 from eargrep.events.scanning import scan
 from eargrep.hits import Reason
 from eargrep.search.evidence import Context, Moment
@@ -26,8 +27,9 @@ def find_events(context: Context, name: str) -> list[Moment]:
     if context.limit is not None:
         finds = finds[: context.limit + 1]
     reason = Reason("event", detector.entry.name)
+    band = band_of(detector.models)
     return [
-        Moment(file, Segment(start, end), score, reason, detector.model.target.band)
+        Moment(file, Segment(start, end), score, reason, band)
         for recording, start, end, score in finds.tolist()
         for file in view.files_of(recording)
     ]
