@@ -10,8 +10,9 @@ demo: .venv/run-installed
 	@echo
 	$(BIN)/eargrep search 'said:"please hold"' samples --library .demo
 
+# Two test processes fill the cores: BLAS threads in each would only wait on one another.
 test: .venv/test-installed
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile
 
 lint: .venv/test-installed
 	$(BIN)/ruff check .

@@ -14,7 +14,7 @@ from benchmarks.common import COMMAND, command_seconds, parser, report
 from eargrep import Library
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from support import SAMPLES, contents, scene, write
+from support import SAMPLES, contents, scene, start, write
 
 
 def main() -> None:
@@ -32,9 +32,7 @@ def main() -> None:
 
     rng, kills, rounds, same = np.random.default_rng(0), 0, 0, 0
     while kills < options.kills or killed.exists():
-        process = subprocess.Popen(
-            command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True
-        )
+        process = start(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         try:
             assert process.wait(rng.uniform(0.2, whole * 0.6) if kills < options.kills else None) == 0
         except subprocess.TimeoutExpired:
@@ -54,7 +52,7 @@ def main() -> None:
         shutil.rmtree(killed)
     report(f"libraries equal to a clean run's, after {kills} kills in all", f"{same} of {rounds}")
 
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True)
+    process = start(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     time.sleep(whole * 0.4)
     began = time.perf_counter()
     os.killpg(process.pid, signal.SIGINT)

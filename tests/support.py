@@ -1,10 +1,13 @@
 """Audio and commands that many tests share."""
 
+import hashlib
 import os
+import signal
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import av
@@ -77,4 +80,14 @@ def contents(folder):
         " WHERE windows.recording = recordings.id",
     }
     with closing(sqlite3.connect(Path(folder, "library.sqlite"))) as connection:
-        return {name: sorted(connection.execute(sql)) for name, sql in tables.items()}
+        # A digest for each row keeps a failure's report short.
+        return {
+            name: sorted((row[0], hashlib.sha256(repr(row).encode()).hexdigest()) for row in connection.execute(sql))
+            for name, sql in tables.items()
+        }
+
+
+def start(command, **options):
+    """In a process group of its own that heeds Ctrl-C, which a shell's background jobs don't."""
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen(command, start_new_session=True, preexec_fn=heed, **options)

@@ -41,7 +41,8 @@ def test_links_lead_somewhere_and_options_exist(page):
         if heading:
             titles = re.findall("^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
             assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
-    for line in re.findall(r"^(?:\$ )?eargrep (\w+ .*)", content, re.MULTILINE):
+    code = "".join(re.findall("```.*?```", content, re.DOTALL))
+    for line in re.findall(r"^(?:\$ )?eargrep (\w+ .*)", code, re.MULTILINE):
         command, *arguments = shlex.split(line.rstrip("\\"), comments=True)
         reference = "".join(re.findall(rf"## eargrep {command}\b.*?```\n.*?```", text("cli.md"), re.DOTALL))
         assert reference and all(word in reference for word in arguments if word.startswith("--")), line

@@ -7,7 +7,7 @@ import sys
 import threading
 
 import pytest
-from support import COMMAND, DOG, SAMPLES, contents, names
+from support import COMMAND, DOG, SAMPLES, contents, names, start
 
 import eargrep
 from eargrep.indexing.workers import Task, WorkerCrashError, Workers
@@ -34,7 +34,7 @@ def wait_for(condition, running):
 @pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
 def test_a_run_that_is_stopped_is_completed_by_the_next(library, indexed_samples, how):
     command = [*COMMAND, "index", SAMPLES, "--speech", "never", "--library", library.folder]
-    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    process = start(command, stderr=subprocess.PIPE, text=True)
     wait_for(lambda: analysed(library.folder) >= 2, lambda: process.poll() is None)
     os.killpg(process.pid, getattr(signal, how))
     assert "Traceback" not in process.communicate()[1] and process.returncode in (-9, 130)
@@ -75,7 +75,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_library(library, indexed_s
     with distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster:
         command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
         options = ["--nthreads", "1", "--no-nanny", "--no-dashboard", "--host", "127.0.0.1"]
-        workers = [subprocess.Popen(command + options, stderr=subprocess.DEVNULL) for _ in range(2)]
+        threaded = os.environ | {"OMP_NUM_THREADS": "2"}  # Which must not change any result.
+        workers = [subprocess.Popen(command + options, env=threaded, stderr=subprocess.DEVNULL) for _ in range(2)]
         try:
             cluster.wait_for_workers(2, timeout=120)
             arguments = {"speech": "never", "cluster": cluster.scheduler_address}

@@ -12,7 +12,7 @@ from eargrep.text.words import stems, words
 
 def welcome(text):
     return {
-        label.name for label, weight in zip(vocabulary().semantic, place(text).relevance, strict=True) if weight >= 0.6
+        label.name for label, weight in zip(vocabulary().semantic, place(text).relevance, strict=True) if weight >= 0.55
     }
 
 
@@ -22,6 +22,9 @@ def welcome(text):
         ("goat bleating indoors", "goat"),
         ("the thing that goes boing", "boing"),
         ("someone asleep and very loud", "snoring"),
+        ("a dog or a rooster", "dog bark"),
+        ("dog rooster", "dog bark"),
+        ("dog rooster", "rooster"),
         ("ribbit", "frog"),
         ("kaboooom", "explosion"),
         ("fwoosh", "whoosh"),

@@ -57,6 +57,10 @@ def test_a_space_after_a_leading_field_is_forgiven():
     assert parse("event: piha") == parse("event:piha")
 
 
+def test_not_in_capitals_excludes():
+    assert parse("rain NOT thunder") == parse("rain -thunder") != parse("rain not thunder")
+
+
 def test_then_binds_loosest_and_chains():
     a, b, c = (Clause((Words(text),)) for text in ("foot steps", "door", "scream"))
     assert parse("foot steps THEN door THEN/30 scream") == Then(Then(a, b, 5), c, 30)

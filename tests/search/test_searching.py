@@ -169,3 +169,8 @@ def test_every_label_of_the_vocabulary_can_be_asked_for(samples):
     for field, labels in fields.items():
         for label in labels:
             assert samples.search(f'{field}:"{label.name}"', limit=1, min_score=0)
+
+
+def test_a_brief_span_of_an_indexed_file_finds_itself(samples):
+    hit = samples.search(f'like:"{BIRDS}"@4-4.3')[0]
+    assert (hit.path, hit.score) == (str(BIRDS), 1) and hit.start < 4.3 and hit.end > 4

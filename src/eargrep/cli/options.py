@@ -61,7 +61,7 @@ _INDEX_OPTIONS = (
     click.option(
         "--sound-model",
         metavar="M",
-        help="auto, builtin, clap, a hub id or a folder. [default: as the library has it; else EARGREP_SOUND_MODEL, or auto]",
+        help="auto, builtin, clap, a hub id or a folder. [default: the library's, else EARGREP_SOUND_MODEL or auto]",
     ),
     click.option("--speech-model", metavar="M", help="A Whisper model: a hub id or a folder."),
     click.option(

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass
+from functools import cache
 from types import TracebackType
 from typing import Any, Self
 
@@ -112,6 +113,8 @@ class Workers:
         if self._executor is None:
             self._executor = self._client.get_executor(pure=False) if self._client else self._start_local()
         try:
+            if self._client:
+                return self._executor.submit(_on_one_thread, task.function, task.arguments)
             return self._executor.submit(task.function, *task.arguments)
         except BrokenExecutor:
             self._stop()
@@ -168,6 +171,19 @@ def _connect(address: str) -> Any:
         return Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(f"can't reach a Dask scheduler at {address}: {error}") from error
+
+
+def _on_one_thread(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    """As on a local worker: BLAS rounds differently when it splits its work."""
+    _limit_threads()
+    return function(*arguments)
+
+
+@cache
+def _limit_threads() -> None:
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(1)
 
 
 def _begin_work(parent: int) -> None:

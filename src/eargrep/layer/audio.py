@@ -8,7 +8,7 @@ from eargrep.layer.acoustics import MEASURES
 from eargrep.layer.vocabulary import Impression, vocabulary
 from eargrep.vectors import softmax, unit
 
-HEARD_SHARE = 0.13
+HEARD_SHARE = 0.14
 """A window is a hit when this much of its weight on the layer falls on the query's labels."""
 TOP_LABELS = 6
 _BLOCK = 16_384

@@ -1,9 +1,10 @@
 """Text onto the layer: which labels a query is about, by its wording and by its meaning."""
 
 import math
+import re
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -13,13 +14,15 @@ from eargrep.layer.phrases import phrases
 from eargrep.layer.spelling import speller
 from eargrep.layer.vocabulary import vocabulary
 from eargrep.models.text_encoder import text_encoder
-from eargrep.text.words import STOP_WORDS, stem_all, words
+from eargrep.text.words import STOP_WORDS, content_words, stem_all, words
 
 BROAD = 0.45
 """Many labels together gather weight by chance, so a whole category's labels are each less welcome."""
 _CUE_WEIGHTS = np.array([8.5, 12.0, 3.0, 1.5], np.float32)
 """For a label's nearest phrase, its typical phrase, the words it shares, and how much of its name is said."""
 _LONGEST_SPELLING = 5
+_LISTED = 0.6
+_CONJUNCTION = re.compile(r"\b(?:and|or|then)\b|[,;]", re.IGNORECASE)
 _MOST_WORDS = 100
 _MOST_LABELS = 48
 _NEGLIGIBLE = 0.02
@@ -78,6 +81,8 @@ def place(text: str) -> Placement:
         relevance = np.zeros(len(known.semantic), np.float32)
     else:
         relevance = _by_imitation(typed, read) if _is_imitation(typed) else _by_meaning(read, understood)
+        for part in _listed_sounds(read, understood):
+            relevance = np.maximum(relevance, _LISTED * place(part).relevance)
         relevance[relevance < np.partition(relevance, -_MOST_LABELS)[-_MOST_LABELS]] = 0
         if (category := lexicon().categories.get(tuple(stems))) is not None:
             relevance = np.maximum(relevance, category * BROAD)
@@ -86,6 +91,18 @@ def place(text: str) -> Placement:
     return Placement(
         understood, relevance, spelt, tuple(dict.fromkeys(lexicon().impressions[run] for run in felt)), is_feeling
     )
+
+
+def _listed_sounds(read: list[_Word], text: str) -> list[str]:
+    """The parts of "a dog or a rooster", or of "dog rooster": the whole lands on only one of them."""
+    parts = [part for part in _CONJUNCTION.split(text) if content_words(part)]
+    if len(parts) == 1 and len(read) in (2, 3) and len(words(text)) == len(read):
+        parts = [word.text for word in read]
+    if len(parts) < 2 or _wording(read, by_sound=True)[0].max() > 0.99:
+        return []
+    readings = [_read(part)[0] for part in parts]
+    is_named = [bool(part) and _wording(part, by_sound=False)[0].max() > 0.99 for part in readings]
+    return list(compress(parts, is_named)) if sum(is_named) > 1 else []
 
 
 def _is_imitation(typed: list[_Word]) -> bool:

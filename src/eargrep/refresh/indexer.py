@@ -112,7 +112,7 @@ def _update(
         with db.writing():
             add_roots(db, roots)
             files.add_places(db, "mounts", found.mounts)
-            speech = _speech_mode(db, roots, options.speech)
+            speech = _speech_modes(db, roots, options.speech)
             files.set_offline(db, changes.back_online, False)
             files.set_offline(db, changes.offline, True)
 
@@ -151,9 +151,9 @@ def _update(
         View(db).tidy()
         db.shrink()
 
-        report.skipped += transcription.run(
-            db, workers, progress, roots, found.subtitles, speech, options.language, options.speech_model
-        )
+        for mode, some in speech.items():
+            arguments = (some, found.subtitles, mode, options.language, options.speech_model)
+            report.skipped += transcription.run(db, workers, progress, *arguments)
 
     report.removed += sum(file.problem != "" for file in gone)
     report.unchanged = changes.unchanged
@@ -166,12 +166,15 @@ def _update(
     return report
 
 
-def _speech_mode(db: Database, roots: list[str], mode: str) -> str:
-    """Remembers where speech was declined, so that a search there doesn't start hours of transcription."""
+def _speech_modes(db: Database, roots: list[str], mode: str) -> dict[str, list[str]]:
+    """The roots for each mode. It remembers where speech was declined, so that a search doesn't undo that."""
     declined = set(json.loads(db.get("speech_declined") or "[]"))
     if mode == "as-before":
-        return "never" if all(is_under(root, declined) for root in roots) else "auto"
+        modes: dict[str, list[str]] = {}
+        for root in roots:
+            modes.setdefault("never" if is_under(root, declined) else "auto", []).append(root)
+        return modes
     wanted = set(roots)
     others = {place for place in declined if not is_under(place, wanted)}
     db.set("speech_declined", json.dumps(sorted(others | wanted if mode == "never" else others)))
-    return mode
+    return {mode: roots}

@@ -34,6 +34,13 @@ def example_evidence(context: Context, example: Example) -> Evidence:
         return np.asarray(np.maximum(builtin().embed_seconds(features) @ fine, 0.01) ** 3)
 
     scores = _similarity(context, direction)
+    if example.span and (file := files.by_path(view.db, example.path)) and file.recording and file.is_current():
+        # A brief span can sound quite unlike the window around it, which holds it all the same.
+        rows = view.windows_of(file.recording)
+        starts, ends = view.windows["start"][rows], view.windows["end"][rows]
+        shared = np.minimum(ends, example.span.end) - np.maximum(starts, example.span.start)
+        if len(shared) and shared.max() > 0:
+            scores[rows.start + int((shared / np.sqrt(ends - starts)).argmax())] = 1
     return Evidence(WindowScores(scores, lambda _row: reason, by_second if fine.any() else None))
 
 

@@ -83,4 +83,6 @@ def _unknown(label: Label, names: Iterable[str]) -> InputError:
     listed = list(names)
     near = difflib.get_close_matches(label.name.lower(), listed, 3)
     hint = f"Did you mean {' or '.join(near)}?" if near else f"It takes: {', '.join(listed[:80])}"
+    if label.axis == "category":
+        hint += "\nFor a catalogue's own categories, search with name:, or run `eargrep learn`"
     return InputError(f"{label.axis}: has no label {label.name!r}. {hint}")

@@ -30,7 +30,7 @@ MAX_QUERY_PARTS = 32
 _SOURCE_FIELDS = {"sound": "sound", "name": "name", "said": "speech"}
 _FIELDS = (*_SOURCE_FIELDS, "like", "event", "path", *LABEL_AXES, *RANGE_FIELDS)
 _TOKEN = re.compile(
-    r"""(?P<minus>-(?=[^\s\-\d]))?
+    r"""(?P<minus>-(?=[^\s\-\d])|NOT\ +(?=\S))?
     (?:(?P<field>[A-Za-z]+):(?=\S))?
     (?:["“„](?P<quoted>[^"“”]*)["“”](?P<tail>@\S*)?(?!\w)|(?P<bare>\S+))""",
     re.VERBOSE,
