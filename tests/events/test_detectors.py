@@ -208,3 +208,8 @@ def test_a_short_and_a_long_call_back_to_back_are_two_hits(library, folder):
     hits = library.search("event:bird", limit=None)
     assert starts(hit for hit in hits if hit.span.duration < 1) == pytest.approx(notes, abs=0.2)
     assert starts(hit for hit in hits if hit.span.duration > 1) == pytest.approx(songs, abs=0.2)
+
+
+def test_a_forgotten_name_is_noticed(samples):
+    with pytest.raises(InputError, match="name first"):
+        samples.teach(f"{DOG}@0.2-1", [f"{DOG}@1-2"])

@@ -19,6 +19,7 @@ from eargrep.events.model import Model
 from eargrep.events.packing import pack, unpack
 from eargrep.events.report import SavedExample, TeachReport
 from eargrep.events.teaching import Settings, fit
+from eargrep.examples import Example
 from eargrep.paths import PathLike, absolute
 from eargrep.progress import Progress
 from eargrep.store import detectors
@@ -55,6 +56,8 @@ class Detectors:
         `key_events` limit what may be chosen. These two and `false_alarms` stay as last given.
         """
         _check_name(name)
+        if os.path.isfile(Example.parse(name).path) and ("." in name or os.sep in name):
+            raise InputError(f"{name} is a file: give the detector's name first, then the examples")
         with self._db.reading():
             entry = detectors.find(self._db, name)
             clips = saved_clips(self._db, entry) if entry else []

@@ -67,6 +67,8 @@ def fit(
     trusted = float(np.dot(shares, [one.found * one.examples_agree for one in fits]))
     per_hour = sum(one.false_alarms for one in fits)
     notes = _warnings(len(positives), trusted, per_hour, library.seconds, settings)
+    if len(positives) >= 5 and len({clip.path for clip in positives}) == 1:
+        notes.append("all the examples are from one file, so these rates run high for other files: add some from them")
     if fitted < len(examples):
         notes.append(f"nothing stands out from the background in {len(examples) - fitted} of the examples: left out")
     usual = models[int(np.argmax(shares))].target

@@ -7,10 +7,9 @@ from eargrep.events.model import band_of
 from eargrep.events.scanning import scan
 from eargrep.hits import Reason
 from eargrep.search.evidence import Context, Moment
+from eargrep.search.fusion import NEAR
 from eargrep.store import detectors
 from eargrep.timeline import Segment
-
-_NEAR = 0.75  # As in fusion: other terms may carry such a find over the floor.
 
 
 def find_events(context: Context, name: str) -> list[Moment]:
@@ -22,7 +21,7 @@ def find_events(context: Context, name: str) -> list[Moment]:
             f"the audio of {len(scanned.undecoded):,} of the recordings can't be read: "
             f"{detector.entry.name} judged them from the index alone"
         )
-    finds = scanned.finds[scanned.finds["score"] >= context.floor * _NEAR]
+    finds = scanned.finds[scanned.finds["score"] >= context.floor * NEAR]
     finds = finds[np.lexsort((finds["start"], finds["recording"], -finds["score"]))]
     if context.limit is not None:
         finds = finds[: context.limit + 1]
