@@ -102,7 +102,7 @@ def _listed_sounds(read: list[_Word], text: str) -> list[str]:
         return []
     readings = [_read(part)[0] for part in parts]
     is_named = [bool(part) and _wording(part, by_sound=False)[0].max() > 0.99 for part in readings]
-    return list(compress(parts, is_named)) if sum(is_named) > 1 else []
+    return [" ".join(content_words(part)) for part in compress(parts, is_named)] if sum(is_named) > 1 else []
 
 
 def _is_imitation(typed: list[_Word]) -> bool:
