@@ -28,15 +28,14 @@ def byte_order(header: bytes) -> ByteOrder | None:
     return _BYTE_ORDERS.get(header[:4] + header[8:12])
 
 
-def read_chunks(file: BinaryIO, order: ByteOrder, wanted: Container[bytes]) -> Iterator[tuple[bytes, bytes]]:
-    """The name and content, cut to the limit, of each wanted chunk from the current position on.
+def walk_chunks(file: BinaryIO, order: ByteOrder) -> Iterator[tuple[bytes, int]]:
+    """The name and stated size of each chunk from the current position on, with the file at its content.
 
     The size in the file's header is ignored: recorders and taggers often leave it wrong.
     """
     position = file.tell()
     end = file.seek(0, os.SEEK_END)
     audio_size = _SIZE_IS_IN_DS64
-    budget = MAX_TOTAL_BYTES
     for _ in range(MAX_CHUNKS):
         if position + 8 > end:
             return
@@ -47,15 +46,22 @@ def read_chunks(file: BinaryIO, order: ByteOrder, wanted: Container[bytes]) -> I
             return
         if name == b"ds64":
             audio_size = int.from_bytes(file.read(16)[8:], order)
-        elif name == b"data" and size == _SIZE_IS_IN_DS64:
-            size = audio_size
-        elif name in wanted:
-            content = file.read(min(size, MAX_CHUNK_BYTES, budget))
-            budget -= len(content)
-            yield name, content
+        else:
+            size = audio_size if name == b"data" and size == _SIZE_IS_IN_DS64 else size
+            yield name, size
         position += 8 + size
         if size % 2 and position < end:
             # Odd chunks should be padded, but some writers start the next chunk at once.
             file.seek(position)
             if not _NAME.fullmatch(file.read(4)):
                 position += 1
+
+
+def read_chunks(file: BinaryIO, order: ByteOrder, wanted: Container[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    """The name and content, cut to the limit, of each wanted chunk from the current position on."""
+    budget = MAX_TOTAL_BYTES
+    for name, size in walk_chunks(file, order):
+        if name in wanted:
+            content = file.read(min(size, MAX_CHUNK_BYTES, budget))
+            budget -= len(content)
+            yield name, content

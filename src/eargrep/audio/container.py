@@ -6,6 +6,7 @@ from typing import BinaryIO
 import av
 from av.container import InputContainer
 
+from eargrep.audio.chunks import ByteOrder, walk_chunks
 from eargrep.errors import AudioError
 
 # These formats only point at other files, which may lie outside the library.
@@ -33,24 +34,20 @@ def open_container(path: str) -> InputContainer:
         raise AudioError("it isn't in a known audio or video format, or its header is damaged") from error
 
 
-def _seek_to_audio(file: BinaryIO, order: str) -> tuple[bytes, int] | None:
+def _seek_to_audio(file: BinaryIO, order: ByteOrder) -> tuple[bytes, int] | None:
     """Leave a WAV at its first sample, and give its format chunk and the stated size of its audio."""
     layout = b""
-    for _chunk in range(1000):
-        if len(header := file.read(8)) < 8:
-            break
-        name, size = struct.unpack(order + "4sI", header)
+    for name, size in walk_chunks(file, order):
         if name == b"data":
             return layout, size
-        end = file.tell() + size + size % 2
-        layout = file.read(min(size, 40)) if name == b"fmt " else layout
-        file.seek(end)
+        if name == b"fmt ":
+            layout = file.read(min(size, 40))
     return None
 
 
 def _has_unfinished_header(file: BinaryIO) -> bool:
     """Whether a WAV's audio runs on past its stated length, as when a recorder lost power."""
-    if (found := _seek_to_audio(file, "<")) is None:
+    if (found := _seek_to_audio(file, "little")) is None:
         return False
     file.seek(size := found[1], 1)
     following = file.read(32)
@@ -59,7 +56,7 @@ def _has_unfinished_header(file: BinaryIO) -> bool:
 
 def _big_endian_samples(file: BinaryIO, options: dict[str, str]) -> str | None:
     """FFmpeg can't read the extensible header of a RIFX file: give the raw format that reads its samples."""
-    layout, _size = _seek_to_audio(file, ">") or (b"", 0)
+    layout, _size = _seek_to_audio(file, "big") or (b"", 0)
     if len(layout) < 26 or not layout.startswith(b"\xff\xfe"):
         return None
     channels, rate, bits, kind = struct.unpack(">2xHI6xH8xH", layout[:26])
