@@ -117,7 +117,7 @@ def test_words_do_not_depend_on_the_rest_of_the_batch():
     def window(first, stop, group):
         span = Segment(first, stop)
         stretch = Stretch(span, span, tuple(np.ones(stop - first)))
-        return listener.window(speech[first * RATE : stop * RATE], stretch, "auto", group)
+        return listener.window(speech[first * RATE : stop * RATE], stretch, "auto", group, hurried=True)
 
     alone, together = [window(0, 3, 0)], [window(4, 9, 0), window(0, 3, 1)]
     listener.recognise(alone)

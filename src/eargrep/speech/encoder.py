@@ -35,18 +35,18 @@ class Encoder:
         self._stages = [Network(folder / f"encoder{stage}.onnx") for stage in range(len(shape.shares))]
         self._positions = np.load(folder / "frame_positions.npy")
 
-    def __call__(self, power: np.ndarray) -> Encoding:
-        """Encode a mel spectrogram, [steps, bands], of under 29 s."""
-        states, sizes = self._encode_brief(power) if len(power) < _BRIEF_STEPS else self._encode(power)
+    def __call__(self, power: np.ndarray, *, merge: bool) -> Encoding:
+        """Encode a mel spectrogram, [steps, bands], of under 29 s. Merging saves a third of all the time."""
+        states, sizes = self._encode_brief(power) if len(power) < _BRIEF_STEPS else self._encode(power, merge)
         edges = np.append(0, np.cumsum(sizes)).astype(int) * STEPS_PER_FRAME
         return Encoding(states, np.append(edges[edges < len(power)], len(power)))
 
-    def _encode(self, power: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _encode(self, power: np.ndarray, merge: bool) -> tuple[np.ndarray, np.ndarray]:
         states = self._frames(power, _TRAILING_STEPS, _SPARE_FRAMES)
         count = len(states) - _SPARE_FRAMES
         sizes = np.ones(count, np.float32)
         for stage, share in zip(self._stages, self._shape.shares, strict=True):
-            timed, sizes = merge_frames(states[:-_SPARE_FRAMES], sizes, round(count * share))
+            timed, sizes = merge_frames(states[:-_SPARE_FRAMES], sizes, round(count * share) if merge else count)
             states = stage(x=np.concatenate([timed, states[-_SPARE_FRAMES:]])[None])[0][0]
         return states, sizes
 

@@ -43,6 +43,8 @@ class Window:
     language: str
     group: int
     """Windows of one group are neighbours, and settle each other's doubts about the language."""
+    hurried: bool
+    """Whether a little accuracy is given for speed."""
     words: list[Word] = field(default_factory=list)
 
     def span(self, first: int, stop: int) -> Segment:
@@ -57,7 +59,7 @@ class Recogniser:
         # Keys and values, in float32, for the frames and tokens of a long window.
         self._batch = max(1, min(16, int(_BATCH_BYTES / (shape.layers * shape.width * 8 * 600))))
 
-    def window(self, mono: np.ndarray, stretch: Stretch, language: str, group: int) -> Window:
+    def window(self, mono: np.ndarray, stretch: Stretch, language: str, group: int, *, hurried: bool) -> Window:
         """`mono` is what the stretch hears, at 16 kHz."""
         power = mel_power(np.pad(mono, (0, max(0, 400 - len(mono)))), self._shape.bands)
         decibels = 10 * np.log10(power.sum(axis=1) + 1e-20)
@@ -68,7 +70,8 @@ class Recogniser:
         kept = np.flatnonzero(np.convolve(loud, np.ones(_KEPT_PAUSE_STEPS))[reach:-reach])
         peaks = np.lib.stride_tricks.sliding_window_view(np.pad(decibels, 60, "edge"), 121).max(axis=1)
         voiced = (loud & (decibels > peaks - 27)) * (1 + (decibels > talk - 15))
-        return Window(stretch, power[kept], stretch.heard.start + kept * _STEPS.step, voiced[kept], language, group)
+        times = stretch.heard.start + kept * _STEPS.step
+        return Window(stretch, power[kept], times, voiced[kept], language, group, hurried)
 
     def recognise(self, windows: Sequence[Window]) -> None:
         """Fill in each window's words. They depend on its group, but on no other window given with it."""
@@ -99,7 +102,7 @@ class Recogniser:
 
     def _recognise(self, windows: list[Window]) -> list[Window]:
         """Gives the pieces that the decoder passed over although the gate hears speech there."""
-        encodings = [self._encoder(window.power) for window in windows]
+        encodings = [self._encoder(window.power, merge=window.hurried) for window in windows]
         drafts = self._decoder.begin(encodings)
         spoken = [
             index for index, window in enumerate(windows) if may_be_speech(window.stretch, drafts[index].no_speech)

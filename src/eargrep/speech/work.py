@@ -16,6 +16,9 @@ from eargrep.speech.recogniser import Recogniser, Window, recogniser
 from eargrep.store.files import Stamp
 from eargrep.text.passage import Word, divide, pack_words
 
+_SHORT_RECORDING = 30.0
+"""Up to this many seconds, care costs little, and a word that is missed is unlikely to be said again."""
+
 
 @dataclass(frozen=True)
 class Job:
@@ -58,7 +61,8 @@ def transcribe(jobs: list[Job], model: str, text_model: str) -> list[Transcribed
 def _window(listener: Recogniser, job: Job, stretch: Stretch, group: int) -> Window:
     with decode.Decoder(job.source) as decoder:
         mono = np.concatenate([np.zeros(0, np.float32), *decoder.chunks(stretch.heard, 2.0)])
-        return listener.window(decode.resample(mono, decoder.rate, RATE), stretch, job.language, group)
+        mono = decode.resample(mono, decoder.rate, RATE)
+    return listener.window(mono, stretch, job.language, group, hurried=job.source.duration > _SHORT_RECORDING)
 
 
 def _result(windows: list[Window], text_model: str) -> Transcribed:
