@@ -176,11 +176,6 @@ def test_folder_names_do_not_depend_on_the_order_of_indexing(samples, folder):
     assert samples.search("name:kennel")[0].why[0].detail == "folder: Kennels"
 
 
-def test_declined_speech_stays_declined_for_a_search(samples):
-    samples.index(SAMPLES, speech="as-before")
-    assert samples.search("said:hold") == [] and samples.status().untranscribed_seconds > 0
-
-
 def test_the_library_may_not_be_the_audio_folder(samples):
     with pytest.raises(eargrep.InputError, match="own folder"):
         samples.index(samples.folder)

@@ -4,10 +4,15 @@ import os
 from collections.abc import Container
 from dataclasses import replace
 
+from eargrep.indexing.likeness import share_audio
 from eargrep.paths import is_under, lineage
-from eargrep.store import files
+from eargrep.progress import Progress
+from eargrep.store import files, recordings
 from eargrep.store.database import Database
 from eargrep.store.files import File
+
+_DOUBT = "entry_in_doubt/"
+"""With a file's id, the setting that names the recording for which its catalogue entry was written."""
 
 
 def folders_of(path: str, roots: Container[str]) -> list[str]:
@@ -29,8 +34,47 @@ def add_roots(db: Database, roots: list[str]) -> None:
                     files.save_details(db, file.id, file.path, replace(known, folders=folders))
 
 
-def inherited_entry(db: Database, recording: int, path: str) -> tuple[dict[str, str], int]:
-    """The catalogue entry that this audio had under another name, and how many such files are now struck off."""
+def inherited_entry(db: Database, recording: int | None, path: str) -> tuple[dict[str, str], int]:
+    """The catalogue entry for the file that is about to be saved, and how many moved files are now struck off.
+
+    An entry belongs to the audio. New audio keeps its name's entry only until `settle_doubts` has compared the two.
+    """
+    before = files.by_path(db, path)
+    own = files.details(db, before.id).catalogue if before else {}
+    entry, moved = ({}, 0) if recording is None else _entry_of_audio(db, recording, path)
+    if before and before.recording != recording:
+        doubt = f"{_DOUBT}{before.id}"
+        if entry:
+            db.unset(doubt)
+            return entry, moved
+        if own and before.recording and not db.get(doubt):
+            db.set(doubt, str(before.recording))
+    return own or entry, moved
+
+
+def settle_doubts(db: Database, progress: Progress) -> None:
+    """Take the catalogue entry from each file whose new audio is no edit of its old."""
+    dropped = []
+    for doubt, old in db.rows("SELECT key, value FROM settings WHERE key GLOB ?", _DOUBT + "*"):
+        with db.writing():
+            file = files.by_id(db, int(doubt.removeprefix(_DOUBT)))
+            if file and recordings.is_analysed(db, int(old)):
+                if file.recording is None or not recordings.is_analysed(db, file.recording):
+                    continue
+                if not share_audio(db, int(old), file.recording):
+                    files.save_details(db, file.id, file.path, replace(files.details(db, file.id), catalogue={}))
+                    dropped.append(file.path)
+            db.unset(doubt)
+    if dropped:
+        which = f"{len(dropped):,} files, such as {dropped[0]}" if dropped[1:] else dropped[0]
+        progress.note(
+            f"Dropped the catalogue entry of {which}: the audio is not what it described. "
+            "If it still applies, index with --catalogue again"
+        )
+
+
+def _entry_of_audio(db: Database, recording: int, path: str) -> tuple[dict[str, str], int]:
+    """That which it had under another name."""
     entry = files.take_loose_entry(db, recording)
     twins = [twin for twin in files.of_recording(db, recording) if twin.path != path]
     moved = [twin for twin in twins if _has_left(twin, path)]

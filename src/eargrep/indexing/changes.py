@@ -17,6 +17,8 @@ class Changes:
     unchanged: int = 0
     """Of the files with audio."""
     back_online: list[File] = field(default_factory=list)
+    hidden: list[File] = field(default_factory=list)
+    """Unchanged, but passed over by the scan: they were once asked for by name."""
     gone: list[File] = field(default_factory=list)
     offline: list[File] = field(default_factory=list)
 
@@ -39,8 +41,8 @@ def compare(db: Database, roots: list[str], found: Scan) -> Changes:
     out_of_reach = {*found.unreadable, *filter(_is_missing_or_empty, drives)}
     other_roots = set(files.places(db, "roots")) - by_root.keys()
     for file in missing:
-        if is_under(file.path, other_roots) and file.is_current():  # Hidden, but once asked for by name.
-            changes.back_online.append(file)
+        if is_under(file.path, other_roots) and file.is_current():
+            changes.hidden.append(file)
         elif is_under(file.path, out_of_reach) and not (file.path in by_root and _was_deleted(file.path)):
             changes.offline.append(file)
         else:

@@ -1,12 +1,14 @@
 """Finds the files under a path, at the cost of one stat each."""
 
+import hashlib
+import marshal
 import os
 import stat
+from contextlib import suppress
 from dataclasses import dataclass, field
-from operator import attrgetter
+from functools import cached_property
 
 from eargrep.paths import is_under, lineage
-from eargrep.store.files import Stamp
 
 MEDIA_SUFFIXES = frozenset(
     """.3g2 .3gp .aac .ac3 .afc .aif .aifc .aiff .alac .amr .ape .asf .au .avi .awb .bw64 .bwf .caf .dff .dsf .dts
@@ -23,6 +25,11 @@ _OTHER_SUFFIXES = frozenset(
 """Never opened. Anything in neither set is tried, and passed over quietly if it holds no audio."""
 _SUBTITLE_SUFFIXES = frozenset({".srt", ".vtt"})
 _SYSTEM_FOLDERS = frozenset({"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir", "lost+found"})
+_NOT_A_FILE = "it is a pipe, socket or device, not a regular file"
+
+Stamps = dict[str, tuple[int, int]]
+"""Each path's size and modification time, as plain tuples, which are quicker to make than a `Stamp`."""
+_Listing = list[tuple[str, int, int]]
 
 
 def suffix(name: str) -> str:
@@ -32,13 +39,36 @@ def suffix(name: str) -> str:
 
 @dataclass
 class Scan:
-    files: dict[str, tuple[int, int]] = field(default_factory=dict)
-    """Stamps, as plain tuples, which are quicker to make."""
-    subtitles: dict[str, Stamp] = field(default_factory=dict)
+    listings: list[tuple[str, _Listing]] = field(default_factory=list)
+    """Each folder, with the name, size and time of its files. Paths are made only if something has changed."""
+    named: Stamps = field(default_factory=dict)
+    """The roots that are files, which are tried whatever their suffix."""
     unreadable: dict[str, str] = field(default_factory=dict)
     """Folders and files that couldn't be looked at, with the cause. Nothing under them counts as deleted."""
     mounts: list[str] = field(default_factory=list)
     """Folders where another drive begins."""
+
+    @property
+    def files(self) -> Stamps:
+        return self._sorted_out[0]
+
+    @property
+    def subtitles(self) -> Stamps:
+        return self._sorted_out[1]
+
+    def digest(self) -> str:
+        """The same only for scans that found the same."""
+        found = (self.listings, self.named, self.unreadable, self.mounts)
+        return hashlib.sha256(marshal.dumps(found, 2)).hexdigest()  # Later versions depend on reference counts.
+
+    @cached_property
+    def _sorted_out(self) -> tuple[Stamps, Stamps]:
+        files, subtitles = dict(self.named), Stamps()
+        for folder, listing in self.listings:
+            prefix = os.path.join(folder, "")
+            for name, size, modified in sorted(listing):
+                (subtitles if suffix(name) in _SUBTITLE_SUFFIXES else files)[prefix + name] = size, modified
+        return files, subtitles
 
 
 def scan(roots: list[str], leave_out: str) -> Scan:
@@ -54,9 +84,12 @@ def scan(roots: list[str], leave_out: str) -> Scan:
         if stat.S_ISDIR(status.st_mode):
             found.mounts += filter(os.path.ismount, lineage(root))
             _walk(root, status.st_dev, found, entered)
+        elif stat.S_ISREG(status.st_mode):
+            found.named[root] = status.st_size, status.st_mtime_ns
         else:
-            _add_file(root, status, found)
-            _add_subtitles_beside(root, found)
+            found.unreadable[root] = _NOT_A_FILE
+    for folder in sorted({os.path.dirname(path) for path in found.named}):
+        found.listings.append((folder, _subtitles_in(folder)))
     return found
 
 
@@ -71,47 +104,52 @@ def _walk(root: str, device: int, found: Scan, entered: set[str]) -> None:
         entered.add(real)
         try:
             device = os.stat(folder).st_dev
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=attrgetter("name"))
+            inner = _list(folder, found)
         except OSError as error:
             found.unreadable[folder] = _cause(error)
             continue
         if device != parent_device:
             found.mounts.append(folder)
-        for entry in entries:
+        for name, is_link in inner:
+            path = os.path.join(folder, name)
+            if not is_link:
+                folders.append((path, os.path.join(real, name), device))
+            elif not is_under(real_root, [target := os.path.realpath(path)]):
+                linked.append((path, target, device))
+
+
+def _list(folder: str, found: Scan) -> list[tuple[str, bool]]:
+    """Note a folder's files. Gives the name of each folder in it, and whether that is a link."""
+    listing: _Listing = []
+    inner = []
+    with os.scandir(folder) as entries:
+        for entry in entries:  # Most of the time of a refresh is spent in this loop.
             name = entry.name
             if name[0] == "." or name in _SYSTEM_FOLDERS:
                 continue
             try:
                 if entry.is_dir():
-                    if not entry.is_symlink():
-                        folders.append((entry.path, os.path.join(real, name), device))
-                    elif not is_under(real_root, [target := os.path.realpath(entry.path)]):
-                        linked.append((entry.path, target, device))
-                elif (ending := suffix(name)) in _SUBTITLE_SUFFIXES:
-                    found.subtitles[entry.path] = Stamp.of(entry.stat())
-                elif ending not in _OTHER_SUFFIXES:
-                    _add_file(entry.path, entry.stat(), found)
+                    inner.append((name, entry.is_symlink()))
+                elif name[name.rfind(".") :].lower() not in _OTHER_SUFFIXES:
+                    status = entry.stat()
+                    if entry.is_file():
+                        listing.append((name, status.st_size, status.st_mtime_ns))
+                    else:
+                        found.unreadable[entry.path] = _NOT_A_FILE
             except OSError as error:
                 found.unreadable[entry.path] = _cause(error)
+    found.listings.append((folder, listing))
+    return sorted(inner)
 
 
-def _add_file(path: str, status: os.stat_result, found: Scan) -> None:
-    if stat.S_ISREG(status.st_mode):
-        found.files[path] = (status.st_size, status.st_mtime_ns)
-    else:
-        found.unreadable[path] = "it is a pipe, socket or device, not a regular file"
-
-
-def _add_subtitles_beside(path: str, found: Scan) -> None:
-    stem = os.path.splitext(os.path.basename(path))[0]
-    try:
-        with os.scandir(os.path.dirname(path)) as listing:
-            for entry in listing:
-                if entry.name.startswith(stem) and suffix(entry.name) in _SUBTITLE_SUFFIXES:
-                    found.subtitles[entry.path] = Stamp.of(entry.stat())
-    except OSError:
-        pass  # The file can be indexed without them.
+def _subtitles_in(folder: str) -> _Listing:
+    listing: _Listing = []
+    with suppress(OSError), os.scandir(folder) as entries:  # The audio can be indexed without them.
+        for entry in entries:
+            if suffix(entry.name) in _SUBTITLE_SUFFIXES and entry.is_file():
+                status = entry.stat()
+                listing.append((entry.name, status.st_size, status.st_mtime_ns))
+    return listing
 
 
 def _cause(error: OSError) -> str:

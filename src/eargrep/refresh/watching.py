@@ -11,7 +11,8 @@ import watchfiles
 from eargrep.indexing.report import IndexReport
 from eargrep.paths import is_under
 from eargrep.progress import Progress
-from eargrep.refresh.indexer import Options, index
+from eargrep.refresh.indexer import index
+from eargrep.refresh.options import Options
 from eargrep.store.database import Database
 from eargrep.store.files import Stamp
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from eargrep.errors import InputError
+from eargrep.indexing.scan import Stamps
 from eargrep.paths import is_under
 from eargrep.speech.model import LANGUAGES
 from eargrep.speech.subtitles import read_subtitles
@@ -18,9 +19,7 @@ _TAG = re.compile(r"\.[^\W\d_]{2,12}(?:[-_]\w{2,8})?$")  # Such as .en, .pt-BR o
 _SCRIPTS = {"ru": "[а-я]", "ja": "[\u3040-\u30ff]", "zh": "[\u4e00-\u9fff]", "ar": "[\u0621-\u064a]"}
 
 
-def follow_subtitles(
-    db: Database, roots: list[str], found: dict[str, Stamp], language: str | None
-) -> list[tuple[str, str]]:
+def follow_subtitles(db: Database, roots: list[str], found: Stamps, language: str | None) -> list[tuple[str, str]]:
     """Read those that are new or changed, and forget those that are gone. Gives (path, reason) for the unusable."""
     wanted = set(roots)
     sql = """SELECT file, files.path, offline, subtitles.path, subtitles.size, subtitles.modified
@@ -35,7 +34,7 @@ def follow_subtitles(
         for path in sorted(paths, key=lambda path: _rank(path, paths[path], language)):
             try:
                 if known.get(file) != (path, found[path]):
-                    _save(db, file, path, found[path], paths[path], read_subtitles(Path(path)))
+                    _save(db, file, path, Stamp(*found[path]), paths[path], read_subtitles(Path(path)))
             except InputError as error:
                 skipped.append((path, str(error)))
                 continue
@@ -47,7 +46,7 @@ def follow_subtitles(
     return skipped
 
 
-def _candidates(db: Database, roots: set[str], found: dict[str, Stamp]) -> dict[int, dict[str, list[str]]]:
+def _candidates(db: Database, roots: set[str], found: Stamps) -> dict[int, dict[str, list[str]]]:
     """By file id: the subtitles named after it, each with the tags that its name adds."""
     candidates: dict[int, dict[str, list[str]]] = defaultdict(dict)
     sql = "SELECT id, path FROM files WHERE path >= ? AND path < ? AND recording IS NOT NULL"

@@ -4,15 +4,17 @@ import os
 
 from eargrep.errors import InputError
 from eargrep.indexing.meanings import embed_rows
+from eargrep.indexing.scan import Stamps
 from eargrep.indexing.workers import Workers
 from eargrep.models import hub
 from eargrep.progress import Progress
+from eargrep.speech.choices import Choices
 from eargrep.speech.model import DETECT, LANGUAGES, Shape, prepare
 from eargrep.speech.sidecars import follow_subtitles
 from eargrep.speech.transcripts import WITHOUT_SUBTITLES, speech_model
 from eargrep.store import files, passages
 from eargrep.store.database import Database
-from eargrep.store.files import File, Stamp
+from eargrep.store.files import File
 
 
 def check_options(language: str | None, model: str | None) -> None:
@@ -28,8 +30,8 @@ def run(
     workers: Workers,
     progress: Progress,
     roots: list[str],
-    subtitles: dict[str, Stamp],
-    mode: str,
+    subtitles: Stamps,
+    ungated: bool,
     language: str | None,
     model: str | None,
 ) -> list[tuple[str, str]]:
@@ -41,7 +43,7 @@ def run(
             db.set("speech_model", model)
     skipped = follow_subtitles(db, roots, subtitles, language)
     embed_rows(db, workers, progress, "passages", "Reading transcripts")
-    if mode != "never" and (waiting := _enlist(db, roots, mode == "always", language, model)):
+    if waiting := _enlist(db, roots, ungated, language, model):
         from eargrep.speech.speech_pass import SpeechPass
 
         skipped += SpeechPass(db, workers, progress, waiting).run()
@@ -69,7 +71,9 @@ def _has_work(db: Database) -> bool:
 
 def _enlist(db: Database, roots: list[str], ungated: bool, language: str | None, model: str | None) -> dict[int, File]:
     """Note which recordings are new or must be redone. Gives a file for each that isn't finished."""
-    if not (ungated or language or model or _has_work(db)):
+    choices = Choices.of(db)
+    places = choices.accepted_within(roots)
+    if not places or not (ungated or language or model or _has_work(db)):
         return {}
     stale = """(t.recording IS NULL OR t.ungated < ?4
         OR t.language != ifnull(?5, t.language) OR t.model != ifnull(?6, t.model))"""
@@ -80,12 +84,13 @@ def _enlist(db: Database, roots: list[str], ungated: bool, language: str | None,
         AND (SELECT analysed FROM recordings WHERE id = files.recording) ORDER BY path DESC"""
     waiting: dict[int, File] = {}
     redo: set[int] = set()
-    for root in roots:
+    for place in places:
         for file, path, size, modified, recording, is_stale in db.rows(
-            sql, *files.bounds(root), ungated, language, model
+            sql, *files.bounds(place), ungated, language, model
         ):
-            waiting[recording] = File(file, os.fsdecode(path), size, modified, recording, False, None)
-            redo.update([recording] * is_stale)
+            if choices.accepts(path := os.fsdecode(path)):
+                waiting[recording] = File(file, path, size, modified, recording, False, None)
+                redo.update([recording] * is_stale)
     if redo:
         model = speech_model(db)
         if language:

@@ -5,11 +5,12 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from eargrep.errors import LibraryError
+
+if TYPE_CHECKING:
+    import numpy as np
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"EARG")
@@ -62,13 +63,13 @@ class Database:
             yield
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """All or nothing. Each write raises `generation`, which tells caches that they are stale."""
-        outermost = not self._connection.in_transaction
+    def writing(self, *, counted: bool = True) -> Iterator[None]:
+        """All or nothing. Each write that is `counted` raises `generation`, which tells caches that they are stale."""
+        counted = counted and not self._connection.in_transaction
         with self._transaction("BEGIN IMMEDIATE"):
             changes = self._connection.total_changes
             yield
-            if outermost and self._connection.total_changes != changes:
+            if counted and self._connection.total_changes != changes:
                 self.count("generation")
 
     def execute(self, sql: str, *parameters: Any) -> sqlite3.Cursor:
@@ -89,8 +90,10 @@ class Database:
             row = self.execute(sql, *parameters).fetchone()
         return row[0] if row else None
 
-    def integers(self, sql: str, *parameters: Any, columns: Sequence[str]) -> list[np.ndarray]:
+    def integers(self, sql: str, *parameters: Any, columns: Sequence[str]) -> list["np.ndarray"]:
         """Whole columns of a query as arrays, without a Python object per row. None may be NULL."""
+        import numpy as np
+
         joined = ", ".join(f"group_concat({column})" for column in columns)
         texts = self.rows(f"SELECT {joined} FROM ({sql})", *parameters)[0]
         return [np.fromstring(text or "", np.int64, sep=",") for text in texts]
@@ -103,6 +106,9 @@ class Database:
         self.execute(
             "INSERT INTO settings VALUES (?, ?) ON CONFLICT DO UPDATE SET value = ?2 WHERE value != ?2", key, value
         )
+
+    def unset(self, key: str) -> None:
+        self.execute("DELETE FROM settings WHERE key = ?", key)
 
     def count(self, key: str) -> int:
         """Raise a counter and give its new value."""

@@ -1,0 +1,56 @@
+"""A catalogue entry stays with an edited file, but not with other audio under its name."""
+
+import shutil
+
+import numpy as np
+import pytest
+from support import BIRDS, DOG, RATE, SIREN, load, names, write
+
+import eargrep
+from eargrep.progress import Progress
+from eargrep.refresh import update
+
+TONE = 0.3 * np.sin(np.arange(2 * RATE) * np.pi / 8)
+
+
+class Notes(Progress):
+    def __init__(self):
+        self.notes = []
+
+    def note(self, message):
+        self.notes.append(message)
+
+
+def test_only_edits_keep_their_entry_even_if_the_run_is_stopped(folder, tmp_path, monkeypatch):
+    dog, birds, siren = load(DOG), load(BIRDS), load(SIREN)
+    versions = {
+        "quieter.wav": (dog, dog / 4),
+        "trimmed.wav": (birds, birds[5000 : len(birds) * 2 // 3]),
+        "retagged.wav": (TONE, TONE),
+        "backed_up.wav": (siren, np.pad(siren, 7000)),
+        "reused.wav": (dog[: 2 * RATE], birds[: 2 * RATE]),
+    }
+    catalogue = tmp_path / "catalogue.csv"
+    catalogue.write_text("file,description\n" + "".join(f"{name},Rex\n" for name in versions))
+    for name, (old, _new) in versions.items():
+        write(folder / name, old)
+    progress = Notes()
+    with eargrep.Library(tmp_path / "library", progress=progress) as library:
+        library.index(folder, catalogue=catalogue, speech="never")
+        shutil.copy(folder / "backed_up.wav", tmp_path / "backup.wav")
+        shutil.copy(folder / "reused.wav", tmp_path / "first.wav")
+        for name, (_old, new) in versions.items():
+            write(folder / name, new, title="Second")
+
+        def stop(*_arguments):
+            raise KeyboardInterrupt
+
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(update, "settle_doubts", stop)
+            library.index(folder, speech="never")
+        library.index(folder, speech="never")
+        assert set(names(library.search("name:rex"))) == versions.keys() - {"reused.wav"}
+        assert len(progress.notes) == 1 and "reused.wav" in progress.notes[0]
+
+        library.index([tmp_path / "backup.wav", tmp_path / "first.wav"], speech="never")
+        assert {"backed_up.wav", "backup.wav", "first.wav"} <= set(names(library.search("name:rex")))
