@@ -18,7 +18,6 @@ from eargrep.hits import DEFAULT_LIMIT, Hit, Hits
 from eargrep.paths import PathLike, absolute, absolute_all
 from eargrep.progress import PATIENCE, Progress
 from eargrep.store.database import Database
-from eargrep.store.view import View
 
 if TYPE_CHECKING:
     from eargrep.events.detectors import Detectors, TeachReport
@@ -28,8 +27,10 @@ if TYPE_CHECKING:
     from eargrep.reports.describe import Description
     from eargrep.reports.explain import Explanation
     from eargrep.reports.status import Status
+    from eargrep.store.view import View
 
 Paths = PathLike | Iterable[PathLike]
+Examples = PathLike | Hit | Iterable[PathLike | Hit]
 
 
 class Library:
@@ -48,6 +49,9 @@ class Library:
         self._db = Database(self.folder)
         self._progress = progress or Progress()
         self._view: View | None = None
+
+    def __repr__(self) -> str:
+        return f"Library({str(self.folder)!r})"
 
     def __enter__(self) -> Self:
         return self
@@ -112,7 +116,12 @@ class Library:
         parsed = parser.parse(query, example)
         with self._reading() as view:
             roots = None if paths is None else absolute_all(paths)
-            return engine.search(view, parsed, roots, limit, min_score, self._progress)
+            hits = engine.search(view, parsed, roots, limit, min_score, self._progress)
+            if not hits:
+                from eargrep.reports.hints import hints
+
+                hits.notes += dict.fromkeys(hints(self._db, parsed, roots))
+            return hits
 
     def check(self, query: str) -> None:
         """Raise QueryError if the query has a mistake, without running it."""
@@ -158,14 +167,19 @@ class Library:
     def teach(
         self,
         name: str,
-        examples: Paths = (),
-        counter_examples: Paths = (),
+        examples: Examples = (),
+        counter_examples: Examples = (),
         *,
         labels: PathLike | None = None,
+        label: str | None = None,
         false_alarms: float | None = None,
     ) -> "TeachReport":
-        """Make a detector for `event:NAME`, or add to the one of that name."""
-        return self.detectors.teach(name, examples, counter_examples, labels=labels, false_alarms=false_alarms)
+        """Make a detector for `event:NAME`, or add to the one of that name.
+
+        An example is a file, a folder, `FILE@1.5-3.2` or a hit. `label` marks the target in `labels`.
+        """
+        right, wrong = _written(examples), _written(counter_examples)
+        return self.detectors.teach(name, right, wrong, labels=labels, label=label, false_alarms=false_alarms)
 
     @cached_property
     def detectors(self) -> "Detectors":
@@ -180,11 +194,11 @@ class Library:
 
         return learn(self._db, Path(absolute(catalogue)), method, self._progress)
 
-    def export(self, hits: Sequence[Hit], format: str) -> str:
+    def export(self, hits: Sequence[Hit], format: str, *, padding: float = 0.0) -> str:
         """The hits as a table, playlist or project, in one of `eargrep.export.FORMATS`."""
         from eargrep.export.formats import render
 
-        return render(self._db, hits, format)
+        return render(self._db, hits, format, padding)
 
     def save_clips(self, hits: Sequence[Hit], folder: PathLike, *, padding: float = 0.0) -> list[Path]:
         """Cut each hit out of its file, into a new WAV in `folder`."""
@@ -200,7 +214,9 @@ class Library:
         return Media(self._db, self._reading)
 
     @contextmanager
-    def _reading(self) -> Iterator[View]:
+    def _reading(self) -> Iterator["View"]:
+        from eargrep.store.view import View
+
         if self._view is None:
             from eargrep.refresh.upgrade import catch_up
 
@@ -210,3 +226,8 @@ class Library:
             if view is None or view.generation != self._db.get("generation"):
                 view = self._view = View(self._db)
             yield view
+
+
+def _written(examples: Examples) -> list[PathLike]:
+    listed = [examples] if isinstance(examples, str | os.PathLike | Hit) else examples
+    return [f"{one.path}@{one.start:.6f}-{one.end:.6f}" if isinstance(one, Hit) else one for one in listed]

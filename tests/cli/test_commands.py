@@ -29,12 +29,37 @@ def test_nothing_found_is_status_one_with_a_hint(samples):
         (["search", "dog", "barking"], "whole query in quotes"),
         (["search", "dog", "--limt", "3"], "No such option"),
         (["search", "dog", "--speech", "never"], "needs a PATH"),
+        (["search", "dog", "-o", "hits.csv"], "No such option"),
+        (["search", "dog", "--clips", "--json"], "--clips needs a folder"),
+        (["search", "dog", "--padding", "2"], "--padding is for"),
+        (["dog barking", "samples"], "eargrep search 'dog barking' samples"),
+        (["serach", "dog"], "eargrep search dog"),
         (["describe", "missing.wav"], "no such file"),
     ],
 )
 def test_an_error_is_status_two_and_names_its_cause(samples, arguments, message):
     done = run(*arguments, library=samples)
     assert (done.returncode, done.stdout) == (2, "") and message in done.stderr and "Traceback" not in done.stderr
+
+
+def test_an_empty_library_is_named(library):
+    assert f"empty ({library.folder})" in run("search", "dog", library=library).stderr
+
+
+def test_a_query_may_begin_with_minus_h(samples):
+    assert "ZOOM0042" in run("search", "-horse dog", library=samples).stdout
+    assert "Commands:" in run("-h", library=samples).stdout
+
+
+def test_a_clip_of_one_word_suggests_padding(samples, folder):
+    shutil.copy(DOG, folder / "a.wav")
+    (folder / "a.srt").write_text("1\n00:00:01,000 --> 00:00:01,500\nMarguerite\n")
+    done = run("search", "Marguerite", folder, "--speech", "never", "--clips", folder / "clips", library=samples)
+    assert "Saved 1 clip" in done.stderr and "--padding" in done.stderr
+
+
+def test_labels_of_several_files_are_warned_of(samples):
+    assert "mixes the times of 14 files" in run("search", "duration:0..", "--format", "srt", library=samples).stderr
 
 
 def test_a_cut_list_says_so(samples, folder):

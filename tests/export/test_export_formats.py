@@ -116,6 +116,12 @@ def test_no_hits_and_forgotten_files_export_too(shelf, format):
     assert "gone.wav" in shelf.library.export([shelf.hit("gone.wav")], format)
 
 
+def test_padding_widens_hits_as_far_as_the_file_goes(shelf):
+    hits = [shelf.hit("16.wav", 0.25, 0.75), shelf.hit("16.wav", 1.2, 1.9)]
+    rows = csv.DictReader(io.StringIO(shelf.library.export(hits, "csv", padding=0.5)))
+    assert [(float(row["start"]), float(row["end"])) for row in rows] == [(0, 1.25), (0.7, 2)]
+
+
 def test_an_unknown_format_is_named(shelf):
     with pytest.raises(InputError, match=r"no format 'xml'.*csv"):
         shelf.library.export([], "xml")

@@ -6,8 +6,11 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+import time
 import urllib.request
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -192,6 +195,23 @@ def test_an_upload_without_audio_is_told_why(client, desk):
     response = client.post("/api/uploads", params={"name": "notes.txt"}, content=b"hello")
     assert response.json()["error"].startswith("can't use notes.txt as an example")
     assert not list(desk.scratch.glob("*/notes.txt"))
+
+
+def test_stopping_answers_a_request_that_is_still_at_work(desk, serving, monkeypatch):
+    began = threading.Event()
+
+    def endless():
+        began.set()
+        while True:
+            desk.activity.advance(0)
+            time.sleep(0.01)
+
+    monkeypatch.setattr(desk.library, "status", endless)
+    with ThreadPoolExecutor() as pool, serving(desk) as url:
+        answer = pool.submit(urllib.request.build_opener(urllib.request.ProxyHandler({})).open, url + "api/status")
+        assert began.wait(60)
+    with answer.exception() as refusal:
+        assert json.load(refusal) == {"error": "the server was stopped"}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")

@@ -157,6 +157,21 @@ def test_hits_are_exported(page):
     assert len(list(csv.DictReader(download.value.path().read_text().splitlines()))) == count
 
 
+def test_weaker_matches_are_exported_only_when_asked_for(page):
+    def scores(weaker):
+        page.get_by_role("button", name="Export").click()
+        box = page.get_by_label("With the weaker matches")
+        expect(box).not_to_be_checked()
+        box.set_checked(weaker)
+        with page.expect_download() as download:
+            page.get_by_role("button", name="CSV").click()
+        with download.value.path().open(encoding="utf-8-sig", errors="replace", newline="") as file:
+            return [float(row["score"]) for row in csv.DictReader(file)]
+
+    search(page, "dog barking&weak=1")
+    assert min(scores(False)) >= 0.5 > min(scores(True))
+
+
 def test_a_mistake_and_a_lost_server_say_what_to_do(page):
     search(page, "dog")
     page.get_by_role("searchbox").fill("dog duration:long")
@@ -217,3 +232,17 @@ def test_marks_teach_rank_again_and_are_kept(page, desk):
     assert desk.library.detectors.examples("dog-barking")[1].path.endswith(wrong[-4:])
     page.reload()
     expect(page.locator(".hit[data-mark=right]").first).to_be_visible()
+
+
+def test_the_file_view_shows_each_detector_as_it_is_taught(page, desk):
+    desk.library.teach("rex", DOG)
+    rows = search(page, "dog barking path:ZOOM")
+    page.keyboard.press("ArrowDown")
+    expect(rows.first).to_be_focused()
+    page.keyboard.press("Enter")
+    lanes = page.get_by_role("group", name="Detectors")
+    expect(lanes.filter(has_text="rex")).to_be_visible()
+    page.get_by_role("button", name="Teach from it").click()
+    page.get_by_label("Name", exact=True).fill("fido")
+    page.keyboard.press("Enter")
+    expect(lanes.filter(has_text="fido")).to_have_text("fido")

@@ -7,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from eargrep.cli.output import say
+from eargrep.cli.output import safe, say
 from eargrep.errors import EargrepError
 
 COMMANDS = {
@@ -35,8 +35,22 @@ class _Commands(click.Group):
         command: click.Command = getattr(import_module(f"eargrep.cli.{COMMANDS[cmd_name]}"), cmd_name)
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            import difflib
+            import shlex
+
+            # Whoever knows grep leaves the command out.
+            near = difflib.get_close_matches(args[0], COMMANDS, 1, 0.75)
+            meant = [*near, *args[1:]] if near else ["search", *args]
+            ctx.fail(f"No such command {args[0]!r}. Did you mean: eargrep {safe(shlex.join(meant))}")
+        return super().resolve_command(ctx, args)
+
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["--help"], "max_content_width": 100})
+@click.help_option("-h", hidden=True)  # Only here: after a command, it would catch the query `-horse`.
 @click.version_option(package_name="eargrep")
 def eargrep() -> None:
     """Grep for audio: find moments in sound effects, field recordings, speech, music and video.

@@ -71,8 +71,9 @@ def explain(library: "Library", as_json: bool, query: str) -> None:
             "taught by": plural(term.taught_by, "well-named file") if term.taught_by else None,
         }
         if any(fields.values()):
-            show()
-            show(("without " if term.excluded else "") + term.term)
+            if term.term != explanation.parsed:
+                show()
+                show(("without " if term.excluded else "") + term.term)
             _show_fields(fields)
 
 

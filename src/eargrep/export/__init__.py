@@ -9,3 +9,4 @@ SUFFIXES = {
     "reaper": ".rpp",
 }
 FORMATS = tuple(SUFFIXES)
+MAX_PADDING = 3600

@@ -2,7 +2,8 @@
 
 import itertools
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,25 +21,24 @@ from eargrep.store.database import Database
 from eargrep.store.files import File
 from eargrep.timeline import Segment
 
-MAX_PADDING = 3600.0
 _DESCRIPTION_BYTES = 255
 _BY_SAMPLE_FORMAT = {"u8": "pcm_u8", "s16": "pcm_s16le", "s32": "pcm_s32le", "dbl": "pcm_f64le"}
 
 
 def save_clips(db: Database, hits: Sequence[Hit], folder: Path, padding: float, progress: Progress) -> list[Path]:
     """A new WAV for each hit. Hits that can't be cut are noted and passed over, unless that is all of them."""
-    if not 0 <= padding <= MAX_PADDING:
-        raise InputError(f"the padding must be from 0 to {MAX_PADDING:.0f} seconds, not {padding}")
+    found = entries(db, hits, padding)
     if os.path.lexists(folder) and not folder.is_dir():
         raise InputError(f"can't save clips in {folder}: it isn't a folder")
     taken = {name.casefold() for name in os.listdir(folder)} if folder.is_dir() else set()
     saved: list[Path] = []
     problems: dict[str, str] = {}
+    timecode = cache(_timecode)
     progress.begin("Cutting clips", len(hits))
     try:
-        for entry in entries(db, hits):
+        for entry in found:
             try:
-                saved.append(_save(entry, entry.hit.span.padded(padding), folder, taken, progress))
+                saved.append(_save(entry, folder, taken, timecode, progress))
             except AudioError as error:
                 problems[entry.hit.path] = f"can't cut a clip from {entry.hit.path}: {error}"
             progress.advance(1)
@@ -64,7 +64,8 @@ def unreadable(file: File | None) -> str | None:
     return "it has moved, or its drive isn't connected"
 
 
-def _save(entry: Entry, span: Segment, folder: Path, taken: set[str], progress: Progress) -> Path:
+def _save(entry: Entry, folder: Path, taken: set[str], timecode: Callable[[str], int], progress: Progress) -> Path:
+    span = entry.hit.span
     if problem := unreadable(entry.file):
         raise AudioError(problem)
     if span.start >= entry.source.duration or span.duration * entry.source.rate < 1:
@@ -73,16 +74,17 @@ def _save(entry: Entry, span: Segment, folder: Path, taken: set[str], progress: 
     if span.end > entry.source.duration - 0.001:
         span = Segment(span.start, entry.source.duration)
     stem = legal_name(os.path.splitext(os.path.basename(entry.hit.path))[0])
-    codec = _own_codec(entry, span)
-    path, file = _create(folder, f"{stem}_{_name_time(span.start)}-{_name_time(span.end)}", taken)
-    try:
-        with file, _open(entry) as decoder:
-            blocks = _stoppable(decoder.blocks(span), progress)
-            if not write_wave(file, blocks, decoder.rate, decoder.codec.layout, codec, _broadcast(entry, span)):
-                raise AudioError(f"it has no audio at {span}")
-    except BaseException:
-        path.unlink()
-        raise
+    with _open(entry) as decoder:
+        codec, broadcast = _own_codec(decoder, entry, span), _broadcast(entry, span, timecode(entry.hit.path))
+        path, file = _create(folder, f"{stem}_{_name_time(span.start)}-{_name_time(span.end)}", taken)
+        try:
+            with file:
+                blocks = _stoppable(decoder.blocks(span), progress)
+                if not write_wave(file, blocks, decoder.rate, decoder.codec.layout, codec, broadcast):
+                    raise AudioError(f"it has no audio at {span}")
+        except BaseException:
+            path.unlink()
+            raise
     return path
 
 
@@ -99,17 +101,18 @@ def _stoppable(blocks: Iterator[np.ndarray], progress: Progress) -> Iterator[np.
         yield block
 
 
-def _own_codec(entry: Entry, span: Segment) -> str:
+def _own_codec(decoder: Decoder, entry: Entry, span: Segment) -> str:
     """The PCM that holds the source exactly. Lossy audio has no depth, and may pass full scale: it gets floats."""
-    with _open(entry) as decoder:
-        name, kind = decoder.codec.name, decoder.codec.format.name.removesuffix("p")
-        if name == "pcm_s8":
-            return "pcm_u8"
-        if kind == "s32" and "32" not in name:
-            # FFmpeg hands out 24 bits as 32, and for FLAC and its kin only the samples tell which it was.
-            deeper = "24" not in name and any(np.any(block * 2**23 % 1) for block in decoder.blocks(span))
-            return "pcm_s32le" if deeper else "pcm_s24le"
+    name, kind = decoder.codec.name, decoder.codec.format.name.removesuffix("p")
+    if name == "pcm_s8":
+        return "pcm_u8"
+    if kind != "s32" or "32" in name:
         return _BY_SAMPLE_FORMAT.get(kind, FLOAT)
+    if "24" in name:
+        return "pcm_s24le"
+    # FFmpeg hands out 24 bits as 32, and for FLAC and its kin only the samples tell which it was.
+    with _open(entry) as again:
+        return "pcm_s32le" if any(np.any(block * 2**23 % 1) for block in again.blocks(span)) else "pcm_s24le"
 
 
 def _create(folder: Path, stem: str, taken: set[str]) -> tuple[Path, BinaryIO]:
@@ -131,18 +134,21 @@ def _name_time(seconds: float) -> str:
     return (f"{minutes // 60}h{minutes % 60:02}m" if minutes >= 60 else f"{minutes}m") + f"{hundredths / 100:05.2f}s"
 
 
-def _broadcast(entry: Entry, span: Segment) -> dict[str, str]:
+def _timecode(path: str) -> int:
+    """The sample that the file begins at, counted from midnight."""
+    with open_container(path) as container:
+        written = container.metadata.get("time_reference", "")
+    return int(written) if written.isdecimal() and len(written) < 19 else 0
+
+
+def _broadcast(entry: Entry, span: Segment, timecode: int) -> dict[str, str]:
     """The description reads as an example does, `PATH@start-end`. A long path loses its beginning."""
     origin = f"{printable(entry.hit.path)}@{span.start:.3f}-{span.end:.3f}"
     description = origin
     if len(origin.encode()) > _DESCRIPTION_BYTES:
         description = "..." + origin.encode()[3 - _DESCRIPTION_BYTES :].decode(errors="ignore")
     # With the source's own timecode added, an editor can put the clip back where it was.
-    with open_container(entry.hit.path) as container:
-        timecode = container.metadata.get("time_reference", "")
-    first = round(span.start * entry.source.rate) + (
-        int(timecode) if timecode.isdecimal() and len(timecode) < 19 else 0
-    )
+    first = timecode + round(span.start * entry.source.rate)
     fields = {"description": description, "originator": "eargrep", "time_reference": str(first)}
     if clock := entry.clock(span.start):
         fields |= {"origination_date": clock.date().isoformat(), "origination_time": f"{clock:%H:%M:%S}"}

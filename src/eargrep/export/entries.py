@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache
 
 from eargrep.audio.source import Source
+from eargrep.errors import InputError
+from eargrep.export import MAX_PADDING
 from eargrep.export.text import printable
 from eargrep.hits import Hit
 from eargrep.store import files, recordings
@@ -42,12 +44,20 @@ class Entry:
             return None
 
 
-def entries(db: Database, hits: Iterable[Hit]) -> list[Entry]:
+def entries(db: Database, hits: Iterable[Hit], padding: float) -> list[Entry]:
+    """The hits grow by `padding` at each end, as far as their files go."""
+    if not 0 <= padding <= MAX_PADDING:
+        raise InputError(f"the padding must be from 0 to {MAX_PADDING} seconds, not {padding}")
+
     @cache
     def known(path: str) -> tuple[files.File | None, Source, files.Details]:
         file = files.by_path(db, path)
         source = recordings.source(db, file.recording, path) if file and file.recording else Source(path)
         return file, source, files.details(db, file.id) if file else files.Details()
 
+    def padded(hit: Hit) -> Hit:
+        span, last = hit.span.padded(padding), max(hit.end, known(hit.path)[1].duration)
+        return replace(hit, start=round(span.start, 6), end=round(min(span.end, last), 6)) if padding else hit
+
     with db.reading():
-        return [Entry(hit, *known(hit.path)) for hit in hits]
+        return [Entry(padded(hit), *known(hit.path)) for hit in hits]

@@ -30,11 +30,11 @@ _REAPER_SOURCES = {
 """Anything else goes through Reaper's video decoder."""
 
 
-def render(db: Database, hits: Sequence[Hit], format: str) -> str:
+def render(db: Database, hits: Sequence[Hit], format: str, padding: float) -> str:
     """Paths keep the system's bytes: encode the result as UTF-8 with `errors="surrogateescape"`."""
     if format not in FORMATS:
         raise InputError(f"there is no format {format!r}. The formats are {', '.join(FORMATS)}")
-    return "".join(line + "\n" for line in _WRITERS[format](entries(db, hits)))
+    return "".join(line + "\n" for line in _WRITERS[format](entries(db, hits, padding)))
 
 
 def _csv(found: list[Entry]) -> Iterator[str]:

@@ -1,14 +1,15 @@
 """Everything that the library knows of one file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import accumulate, groupby
+from typing import Any
 
 import numpy as np
 
 from eargrep.audio.metadata import Marker
 from eargrep.events.labelling import Detection, detections
-from eargrep.layer.audio import axes, probabilities
+from eargrep.layer.audio import feels, probabilities
 from eargrep.layer.vocabulary import GENRE_CATEGORY, vocabulary
 from eargrep.progress import Progress
 from eargrep.reports.explain import strongest
@@ -16,7 +17,6 @@ from eargrep.search.learned import learned_for_windows
 from eargrep.speech.transcripts import Line, transcript
 from eargrep.store import files, recordings
 from eargrep.store.view import View
-from eargrep.timeline import Segment
 
 _MUSIC = (GENRE_CATEGORY, "instruments", "drums")
 
@@ -95,24 +95,37 @@ def _timeline(view: View, recording: int, duration: float) -> Iterator[Stretch]:
     kinds = _kinds(shares)
     # Speech and music change their strongest label from moment to moment, which would only clutter.
     keys = [kind if kind != "sound" else int(top) for kind, top in zip(kinds, shares.argmax(axis=1), strict=True)]
-    position = 0
-    for key, group in groupby(owner.tolist(), lambda index: keys[index] if index >= 0 else None):
-        members = list(group)
-        span = Segment(position, min(position + len(members), duration))
-        position += len(members)
-        if key is None:
-            yield Stretch(span.start, span.end, "silence")
-            continue
-        weights = axes(shares[members].mean(axis=0), view.windows["acoustics"][rows][members].mean(axis=0))
-        yield Stretch(
-            span.start,
-            span.end,
-            kinds[members[0]],
-            strongest(weights["semantic"], 0.08, 3) or strongest(weights["semantic"], 0, 1),
-            strongest(weights["onomatopoeia"], 0.15, 3),
-            strongest(weights["impression"], 0.55, 3),
-            strongest(learned_for_windows(view, rows.start + np.unique(members)), 0.2, 3),
+    groups = [list(group) for _, group in groupby(owner.tolist(), lambda index: keys[index] if index >= 0 else None)]
+    heard = [members for members in groups if members[0] >= 0]
+    labels = _labels(view, rows, shares, heard)
+    for start, members in zip(accumulate(map(len, groups), initial=0), groups, strict=False):
+        end = min(start + len(members), duration)
+        yield (
+            Stretch(start, end, kinds[members[0]], *next(labels)) if members[0] >= 0 else Stretch(start, end, "silence")
         )
+
+
+def _labels(view: View, rows: slice, shares: np.ndarray, heard: list[list[int]]) -> Iterator[list[dict[str, float]]]:
+    """Each stretch's weights, in the order of its fields. An hour may have a thousand, so they go together."""
+    known, acoustics = vocabulary(), view.windows["acoustics"][rows]
+    sources = np.array([shares[members].mean(axis=0) for members in heard])
+    measures = np.array([acoustics[members].mean(axis=0) for members in heard])
+    sounds = sources @ known.sounds_like.T
+    by_source = known.feels_like @ sources.T
+    felt = np.column_stack([feels(feel, measures, by_source[index]) for index, feel in enumerate(known.impressions)])
+    learned = learned_for_windows(view, [rows.start + np.array(sorted(set(members))) for members in heard], sources)
+    for source, sound, feeling, own in zip(sources, sounds, felt, learned, strict=True):
+        yield [
+            _strongest(known.semantic, source, min(0.08, float(source.max()))),
+            _strongest(known.onomatopoeias, sound, 0.15),
+            _strongest(known.impressions, feeling, 0.55),
+            strongest(own, 0.2, 3),
+        ]
+
+
+def _strongest(labels: Sequence[Any], weights: np.ndarray, least: float) -> dict[str, float]:
+    strong = (weights >= least).nonzero()[0].tolist()
+    return strongest({labels[index].name: float(weights[index]) for index in strong}, 0, 3)
 
 
 def _kinds(shares: np.ndarray) -> list[str]:

@@ -56,7 +56,7 @@ def create_app(desk: Desk, token: str | None = None) -> FastAPI:
         if isinstance(error, RequestValidationError):
             return _problem(400, "; ".join(f"{one['loc'][-1]}: {one['msg']}" for one in error.errors()))
         if isinstance(error, StoppedError | ClientDisconnect):
-            return Response(status_code=499)
+            return _problem(503, "the server was stopped")  # Or else the browser has gone, and reads nothing.
         code = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 503)
         return _problem(code, desk.examples.without_folder(str(error)))
 

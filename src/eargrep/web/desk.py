@@ -39,6 +39,7 @@ class Desk:
         """What the indexer passed over that the library doesn't remember, such as folders it can't read."""
         self._lanes = {lane: ThreadPoolExecutor(count, f"eargrep-{lane}") for lane, count in _THREADS.items()}
         self._closing = threading.Event()
+        self._stops: set[threading.Event] = set()
         self._indexer: threading.Thread | None = None
 
     def watch(self, paths: Sequence[PathLike], options: Mapping[str, Any]) -> None:
@@ -84,14 +85,21 @@ class Desk:
                 return work()
 
         future = asyncio.wrap_future(self._lanes[lane].submit(stoppable))
+        self._stops.add(stop)
         try:
             while not (await asyncio.wait([future], timeout=0.03))[0]:
-                if request and await request.is_disconnected():
+                if stop.is_set() or (request and await request.is_disconnected()):
                     raise StoppedError
             return future.result()
         finally:
+            self._stops.remove(stop)
             stop.set()
             future.cancel()
+
+    def interrupt(self) -> None:
+        """Stop whatever `run` is waiting for."""
+        for stop in list(self._stops):
+            stop.set()
 
     def close(self) -> None:
         self._closing.set()

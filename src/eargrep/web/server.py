@@ -16,6 +16,18 @@ from eargrep.web.desk import Desk
 DEFAULT_PORT = 8765
 
 
+class _Uvicorn(uvicorn.Server):
+    """It answers slow requests as it stops. Uvicorn would wait, and then cancel each with a traceback."""
+
+    def __init__(self, config: uvicorn.Config, desk: Desk) -> None:
+        super().__init__(config)
+        self._desk = desk
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._desk.interrupt()
+        await super().shutdown(sockets)
+
+
 class Server:
     """It listens from the moment that it is made, so `url` can be opened before `run` is called."""
 
@@ -38,7 +50,7 @@ class Server:
             timeout_keep_alive=120,
             timeout_graceful_shutdown=2,
         )
-        self._uvicorn = uvicorn.Server(config)
+        self._uvicorn = _Uvicorn(config, desk)
 
     def __enter__(self) -> Self:
         return self

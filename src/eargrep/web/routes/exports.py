@@ -13,8 +13,7 @@ from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
 from eargrep.errors import InputError
-from eargrep.export import FORMATS, SUFFIXES
-from eargrep.export.clips import MAX_PADDING
+from eargrep.export import FORMATS, MAX_PADDING, SUFFIXES
 from eargrep.hits import Hit, Hits
 from eargrep.web.desk import AtDesk, Desk
 from eargrep.web.shapes import MinScore, Searched, Span
@@ -35,11 +34,14 @@ async def export(
     request: Request,
     q: Searched,
     format: Annotated[str, Query(json_schema_extra={"enum": list(FORMATS)})],
+    padding: Padding = 0,
     limit: Limit = None,
     min_score: MinScore = None,
 ) -> Response:
     """The hits as a table, playlist or project."""
-    text = await desk.run("slow", lambda: desk.library.export(_hits(desk, q, limit, min_score), format), request)
+    text = await desk.run(
+        "slow", lambda: desk.library.export(_hits(desk, q, limit, min_score), format, padding=padding), request
+    )
     # Without the mark, Excel takes a CSV to be in the system's old code page.
     mark = codecs.BOM_UTF8 if format == "csv" and not text.isascii() else b""
     return Response(

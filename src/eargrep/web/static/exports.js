@@ -3,7 +3,11 @@
 import { report, request } from "./api.js";
 import { $, h, toast } from "./dom.js";
 import { plural } from "./format.js";
-import { parameters } from "./state.js";
+import { shownHits } from "./results.js";
+import { parameters, state } from "./state.js";
+
+const THRESHOLD = 0.5;
+const weakerToo = $("weaker-too").querySelector("input");
 
 async function download(path, given) {
   toast("Preparing the download…", 600);
@@ -22,13 +26,19 @@ export function saveClip({ file, start, end }, { padded = false } = {}) {
   download(`files/${file}/clip`, { start, end, padding: padded ? $("padding").value : 0 }).catch(report);
 }
 
-$("show-export").addEventListener("click", () => $("export").showModal());
+$("show-export").addEventListener("click", () => {
+  // Teaching shows near misses by itself, and they mustn't slip into a table of calls.
+  $("weaker-too").hidden = !state.weak;
+  weakerToo.checked = Boolean(state.weak) && shownHits().every((hit) => hit.score < THRESHOLD);
+  $("export").showModal();
+});
 for (const choice of $("export").querySelectorAll("[data-format]")) {
   choice.addEventListener("click", () => {
     const { format } = choice.dataset;
     if (!$("padding").reportValidity()) return;
     $("export").close();
-    if (format === "clips") download("clips", { ...parameters(), padding: $("padding").value }).catch(report);
-    else download("export", { ...parameters(), format }).catch(report);
+    const asked = { ...parameters(), padding: $("padding").value };
+    if (state.weak && !weakerToo.checked) asked.min_score = THRESHOLD;
+    (format === "clips" ? download("clips", asked) : download("export", { ...asked, format })).catch(report);
   });
 }

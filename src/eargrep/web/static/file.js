@@ -10,6 +10,7 @@ import { timeline } from "./timeline.js";
 
 const SHORTEST_REGION = 0.01;
 const DRAG_PIXELS = 4;
+const DETECTOR_LANES = 3;
 
 const panel = $("file");
 const canvas = $("picture");
@@ -37,6 +38,11 @@ export function openFile(hit) {
   );
   setRegion(hit.start, hit.end);
   if (isOther) describe(hit.file).catch(report);
+}
+
+/** After a detector has learnt, its finds have changed. */
+export function describeAgain() {
+  if (shown) describe(shown.file).catch(report);
 }
 
 export function closeFile() {
@@ -71,12 +77,16 @@ async function describe(file) {
     return stretch.kind === "sound" && sound ? `${names} · ${sound}` : names;
   };
   const stretches = description.timeline.filter(({ kind }) => kind !== "silence");
+  const detectors = [...new Set(description.events.map(({ detector }) => detector))].sort();
   timeline.setLanes([
     { name: "Labels", items: stretches.map((stretch) => ({ ...stretch, text: labelOf(stretch) })) },
-    {
+    // Detectors of one sound would hide each other in one lane. Past a few, the rest share the last.
+    ...Array.from({ length: DETECTOR_LANES }, (_, lane) => ({
       name: "Detectors",
-      items: description.events.map((event) => ({ ...event, text: event.detector, kind: "event" })),
-    },
+      items: description.events
+        .filter(({ detector }) => Math.min(detectors.indexOf(detector), DETECTOR_LANES - 1) === lane)
+        .map((event) => ({ ...event, text: event.detector, kind: "event" })),
+    })),
     { name: "Markers", items: description.markers.map((marker) => ({ ...marker, kind: "marker" })) },
     { name: "Transcript", items: description.transcript.map((line) => ({ ...line, kind: "words" })) },
   ]);

@@ -2,6 +2,7 @@
 
 import { get, post, report } from "./api.js";
 import { $, fill, h, toast } from "./dom.js";
+import { describeAgain } from "./file.js";
 import { isSameMoment, plural } from "./format.js";
 import { results, showMarks } from "./results.js";
 import { keepingSelection, refresh } from "./search.js";
@@ -94,6 +95,7 @@ async function sendSingly(taught) {
 }
 
 function rankAgain() {
+  describeAgain();
   if (isCalled(searchedDetector())) return refresh();
   if (document.activeElement === $("query")) return; // The user has gone on to another search.
   // With the near misses, from which a detector learns most.
