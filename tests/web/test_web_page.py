@@ -242,7 +242,7 @@ def test_the_file_view_shows_each_detector_as_it_is_taught(page, desk):
     page.keyboard.press("Enter")
     lanes = page.get_by_role("group", name="Detectors")
     expect(lanes.filter(has_text="rex")).to_be_visible()
-    page.get_by_role("button", name="Teach from it").click()
+    page.get_by_role("button", name="Teach from it", exact=True).click()
     page.get_by_label("Name", exact=True).fill("fido")
     page.keyboard.press("Enter")
     expect(lanes.filter(has_text="fido")).to_have_text("fido")

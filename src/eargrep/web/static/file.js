@@ -10,7 +10,7 @@ import { timeline } from "./timeline.js";
 
 const SHORTEST_REGION = 0.01;
 const DRAG_PIXELS = 4;
-const DETECTOR_LANES = 3;
+const DETECTOR_LANES = 2;
 
 const panel = $("file");
 const canvas = $("picture");
@@ -80,7 +80,7 @@ async function describe(file) {
   const detectors = [...new Set(description.events.map(({ detector }) => detector))].sort();
   timeline.setLanes([
     { name: "Labels", items: stretches.map((stretch) => ({ ...stretch, text: labelOf(stretch) })) },
-    // Detectors of one sound would hide each other in one lane. Past a few, the rest share the last.
+    // Detectors of one sound would hide each other in one lane. Past the last, they share it.
     ...Array.from({ length: DETECTOR_LANES }, (_, lane) => ({
       name: "Detectors",
       items: description.events
