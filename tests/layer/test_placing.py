@@ -7,7 +7,7 @@ from eargrep.layer.text import place
 from eargrep.layer.vocabulary import vocabulary
 from eargrep.models.text_encoder import text_encoder
 from eargrep.sound.builtin import builtin
-from eargrep.text.words import stems, words
+from eargrep.text.words import content_words, stem_all, stems, words
 
 
 def welcome(text):
@@ -67,6 +67,20 @@ def test_shipped_arrays_match_the_vocabulary():
     assert phrases().count == sum(len(label.phrases) for label in labels)
     for row in range(0, len(labels), 40):
         assert phrases().nearest(text_encoder().embed(labels[row].phrases[-1]))[row] > 0.97
+
+
+def test_a_kindred_word_covers_in_part_and_an_unknown_one_only_itself():
+    texts = [stems(text) for text in ("dog zorblax", "dog", "puppy", "violin", "zorblix", "")]
+    both, same, kindred, unrelated, unknown, empty = phrases().coverage({"dog": 0.75, "zorblax": 0.25}, texts)
+    assert (both, same, unknown, empty) == (1, 0.75, 0, 0)
+    assert unrelated < 0.1 < 0.5 < kindred <= same
+
+
+def test_the_space_has_every_word_of_the_vocabulary():
+    said = {
+        stem for label in vocabulary().semantic for phrase in label.phrases for stem in stem_all(content_words(phrase))
+    }
+    assert set(phrases().stem_rows) == said
 
 
 def test_a_text_embeds_the_same_alone_and_among_others():

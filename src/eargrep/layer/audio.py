@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from eargrep.layer.acoustics import MEASURES
-from eargrep.layer.vocabulary import Impression, vocabulary
+from eargrep.layer.vocabulary import Impression
 from eargrep.vectors import softmax, unit
 
 HEARD_SHARE = 0.14
@@ -85,20 +85,3 @@ def feels(impression: Impression, acoustics: np.ndarray, source_share: np.ndarra
     by_measure = (measured / (255 * len(impression.measures))) ** 2.5
     weight = impression.measured
     return np.asarray(np.minimum(weight * by_measure + (1 - 0.8 * weight) * by_source, 1))
-
-
-def axes(shares: np.ndarray, acoustics: np.ndarray) -> dict[str, dict[str, float]]:
-    """One window's weights on every axis, from its row of `probabilities`."""
-    known = vocabulary()
-    by_source = known.feels_like @ shares
-    return {
-        "semantic": dict(zip(known.position, shares.tolist(), strict=True)),
-        "category": {name: float(members @ shares) for name, members in known.categories.items()},
-        "onomatopoeia": {
-            ono.name: float(links @ shares) for ono, links in zip(known.onomatopoeias, known.sounds_like, strict=True)
-        },
-        "impression": {
-            feel.name: float(feels(feel, acoustics[None], by_source[index : index + 1])[0])
-            for index, feel in enumerate(known.impressions)
-        },
-    }

@@ -1,7 +1,7 @@
 """The vocabulary's words, stemmed and filed for looking up."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import numpy as np
@@ -15,13 +15,18 @@ class Lexicon:
         known = vocabulary()
         entries = [(row, entry) for row, label in enumerate(known.semantic) for entry in (label.name, *label.words)]
         self._by_first_stem: dict[str, list[tuple[int, list[str]]]] = defaultdict(list)
-        self._names: dict[int, list[str]] = {}
+        names: dict[int, list[str]] = {}
         self.stems: set[str] = set()
         for (row, _entry), stems in zip(entries, _stem_each([entry for _row, entry in entries]), strict=True):
-            self._names.setdefault(row, stems)
+            names.setdefault(row, stems)
             self.stems.update(stems)
             if stems:
                 self._by_first_stem[stems[0]].append((row, stems))
+        self._in_names: dict[str, list[int]] = defaultdict(list)
+        for row, stems in names.items():
+            for stem in stems:
+                self._in_names[stem].append(row)
+        self._name_lengths = np.array([max(len(stems), 1) for stems in names.values()])
 
         feels = [(feel.name, word) for feel in known.impressions for word in (feel.name, *feel.words)]
         spelt = _stem_each([word for _name, word in feels])
@@ -39,9 +44,10 @@ class Lexicon:
                 if all(other in stems for other in entry):
                     yield row, entry
 
-    def named(self, stems: Container[str]) -> np.ndarray:
-        """By label: how much of its name is among the stems."""
-        return np.array([sum(stem in stems for stem in name) / max(len(name), 1) for name in self._names.values()])
+    def named(self, stems: Iterable[str]) -> np.ndarray:
+        """By label: how much of its name is among the stems, which are distinct."""
+        rows = np.array([row for stem in stems for row in self._in_names.get(stem, ())], np.intp)
+        return np.asarray(np.bincount(rows, minlength=len(self._name_lengths)) / self._name_lengths)
 
 
 def _stem_each(entries: list[str]) -> list[list[str]]:

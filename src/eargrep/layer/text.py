@@ -18,7 +18,7 @@ from eargrep.text.words import STOP_WORDS, content_words, stem_all, words
 
 BROAD = 0.45
 """Many labels together gather weight by chance, so a whole category's labels are each less welcome."""
-_CUE_WEIGHTS = np.array([8.5, 12.0, 3.0, 1.5], np.float32)
+_CUE_WEIGHTS = np.array([14.0, 7.0, 3.0, 1.5], np.float32)
 """For a label's nearest phrase, its typical phrase, the words it shares, and how much of its name is said."""
 _LONGEST_SPELLING = 5
 _LISTED = 0.6
@@ -132,7 +132,7 @@ def _by_imitation(typed: list[_Word], read: list[_Word]) -> np.ndarray:
 
 def _by_meaning(read: list[_Word], text: str) -> np.ndarray:
     vector = text_encoder().embed(text)
-    nearest, typical = phrases().nearest(vector), phrases().typical(phrases().centred(vector))
+    nearest, typical = phrases().nearest(vector), phrases().typical(phrases().projected(vector))
     covered, named = _wording(read, by_sound=True)
     strength = _CUE_WEIGHTS @ [nearest, typical, covered, named * covered]
     top = int(strength.argmax())

@@ -16,11 +16,11 @@ from eargrep.store.view import View
 from eargrep.text.names import name_text
 from eargrep.text.words import content_words, stem_all, stems
 from eargrep.timeline import Segment
-from eargrep.vectors import best, cosines, softmax
+from eargrep.vectors import best, cosines, softmax, unit
 
 _FOLDER_WEIGHT = 0.8
 _MAX_WORDS = 40
-_COMPARED_MEANINGS = 400
+_COMPARED_MEANINGS = 200
 _MARKER_SCORE = 0.97
 _POINT_SECONDS = 1.0
 _DETAIL_CHARACTERS = 120
@@ -28,17 +28,17 @@ _DETAIL_CHARACTERS = 120
 
 def score_names(view: View, term: Words, placement: Placement) -> FileScores:
     wanted, text = _stems(term.text), term.text
-    covered, in_name, literal = _coverage(view, wanted)
+    weights, covered, in_name, literal = _coverage(view, wanted)
     if (corrected := _stems(placement.text)) != wanted and not literal.any():
         wanted = corrected
         if settings.text_model(view.db) == DEFAULT_TEXT_MODEL:  # To another, it may be no typo but German.
             text = placement.text
-        covered, in_name, _ = _coverage(view, corrected)
+        weights, covered, in_name, _ = _coverage(view, corrected)
         covered *= np.float32(0.9)
-    likeness = _likeness(view, text, placement, covered)
+    likeness, nearly_covered = _by_meaning(view, text, placement, weights, covered)
 
     # All the words are enough to beat any sound; meaning alone can make a hit, but not a sure one.
-    blend = 0.68 * likeness + 0.24 * covered + 0.08 * in_name
+    blend = 0.68 * likeness + 0.14 * nearly_covered + 0.12 * covered + 0.06 * in_name
     scores = np.interp(blend, [0, 0.25, 0.43, 0.6, 1], [0, 0.15, 0.5, 0.75, 0.9]).astype(np.float32)
     whole = np.flatnonzero(covered >= _FOLDER_WEIGHT - 1e-3)
     scores[whole] = np.maximum(scores[whole], covered[whole] * (0.9 + 0.1 * blend[whole]))
@@ -85,10 +85,11 @@ def _holding(view: View, text: str, columns: str = "") -> np.ndarray:
     return found
 
 
-def _coverage(view: View, wanted: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """By file id: the share of the words that it has, the share in its name, and whether its name and tags have all."""
+def _coverage(view: View, wanted: list[str]) -> tuple[dict[str, float], np.ndarray, np.ndarray, np.ndarray]:
+    """Each stem's part of the query. Then, by file id: the share of the words that it has, the share in its name,
+    and whether its name and tags have all."""
     covered, in_name = np.zeros((2, len(view.exists)), np.float32)
-    total, literal, count = 0.0, view.exists & bool(wanted), np.count_nonzero(view.exists)
+    weights, literal, count = {}, view.exists & bool(wanted), np.count_nonzero(view.exists)
     for stem in wanted:
         name, tags, folder = (_holding(view, stem, f"{column}: ") for column in ("name", "tags", "folders"))
         anywhere = name | tags | folder
@@ -98,38 +99,48 @@ def _coverage(view: View, wanted: list[str]) -> tuple[np.ndarray, np.ndarray, np
         )
         covered += np.maximum((name | tags) * weight, folder * (weight * _FOLDER_WEIGHT))
         in_name += name * weight
-        total += float(weight)
+        weights[stem] = float(weight)
         literal &= name | tags
-    return covered / np.float32(total or 1), in_name / np.float32(total or 1), literal
+    total = sum(weights.values()) or 1.0
+    return {stem: weight / total for stem, weight in weights.items()}, covered / total, in_name / total, literal
 
 
-def _likeness(view: View, text: str, placement: Placement, covered: np.ndarray) -> np.ndarray:
-    """By file id, from 0 to 1: how close its name and tags are in meaning."""
+def _by_meaning(
+    view: View, text: str, placement: Placement, weights: dict[str, float], covered: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """By file id, from 0 to 1: how close its name and tags are in meaning, and `covered` with kindred words too."""
     meanings = view.meanings
-    by_meaning = np.zeros(max(view.meaning_of.max(), meanings["id"].max(initial=0)) + 1, np.float32)
     if not len(meanings["id"]):
-        return np.asarray(by_meaning[view.meaning_of])
+        return np.zeros_like(covered), covered
+    likeness, kindred, by_wording = np.zeros((3, max(view.meaning_of.max(), meanings["id"].max()) + 1), np.float32)
     query = view.text_encoder.embed(text)
-    likeness = np.clip(cosines(meanings, query), 0, 1)
-    if settings.text_model(view.db) == DEFAULT_TEXT_MODEL:
-        # For the nearest, also whether both land on the same labels of the layer, which knows that encoder.
-        by_meaning[view.meaning_of] = covered
-        rows = np.sort(best(likeness + 0.4 * by_meaning[meanings["id"]], _COMPARED_MEANINGS))
-        known = phrases()
-        names, asked = known.centred(meanings["vector"][rows] * meanings["scale"][rows, None]), known.centred(query)
-        typical = known.typical(names)
-        agreement = np.sqrt(softmax(12 * typical)) @ np.sqrt(softmax(12 * known.typical(asked)))
-        # Texts that are about no sound at all agree too, in being vague.
-        weight = 0.5 * placement.certainty
-        closer = (1 - weight) * np.maximum(names @ asked, 0) + weight * np.maximum(agreement - 0.2, 0) / 0.8
-        closer += 0.6 * (1 - closer) * (softmax(30 * typical) @ placement.relevance)
-        likeness *= np.float32(0.85)
-        likeness[rows] = np.minimum(closer, 1)
+    rough = np.clip(cosines(meanings, query), 0, 1)
+    if settings.text_model(view.db) == DEFAULT_TEXT_MODEL:  # The layer knows only that encoder.
+        by_wording[view.meaning_of] = covered
+        rows = np.sort(best(rough + 0.4 * by_wording[meanings["id"]], _COMPARED_MEANINGS))
+        ids = meanings["id"][rows]
+        likeness[meanings["id"]] = 0.85 * rough
+        likeness[ids] = _likeness(unit(meanings["vector"][rows]), query, placement, len(weights))
+        sql = "SELECT id, text FROM meanings WHERE id IN (SELECT value FROM json_each(?))"
+        texts = dict(view.db.rows(sql, str(ids.tolist())))
+        kindred[list(texts)] = phrases().coverage(weights, [stems(text) for text in texts.values()])
     else:
-        likeness = np.minimum(likeness * np.float32(1.2), 1)  # In place of what the layer would add.
-    by_meaning[:] = 0
-    by_meaning[meanings["id"]] = likeness
-    return np.asarray(by_meaning[view.meaning_of])
+        likeness[meanings["id"]] = np.minimum(1.2 * rough, 1)  # In place of what the layer would add.
+    return likeness[view.meaning_of], np.maximum(kindred[view.meaning_of], covered)
+
+
+def _likeness(names: np.ndarray, query: np.ndarray, placement: Placement, word_count: int) -> np.ndarray:
+    """As sounds, as far as the query is about one: in the layer's space, and by the labels that both are near."""
+    known = phrases()
+    sounds, asked = known.projected(names), known.projected(query)
+    typical = known.typical(sounds)
+    agreement = np.sqrt(softmax(8 * typical)) @ np.sqrt(softmax(8 * known.typical(asked)))
+    as_sounds = 0.47 * np.maximum(sounds @ asked, 0) + 0.63 * np.maximum(agreement - 0.4, 0)
+    as_text = np.maximum(known.centred(names) @ known.centred(query), 0)
+    likeness = placement.certainty * as_sounds + (1 - placement.certainty) * as_text
+    # A word or two, such as "ribbit", tell the encoder little, and their labels tell more.
+    on_labels = softmax(25 * typical) @ placement.relevance * min(0.6, 1 / max(word_count, 1))
+    return np.asarray(likeness + (1 - likeness) * on_labels)
 
 
 def _detail(view: View, file: int, wanted: set[str]) -> str:
