@@ -90,6 +90,10 @@ def test_a_parent_takes_in_the_categories_below_it(learned):
     assert names(learned.search("category:sky")) == names(learned.search('category:"sky > storms"'))
 
 
+def test_a_last_level_alone_is_enough(learned):
+    assert learned.search("category:storms") == learned.search('category:"sky > storms"') != []
+
+
 def test_built_in_labels_still_work_and_errors_suggest_own_ones(learned):
     assert names(learned.search("category:speech"))[0] == SPEECH.name
     with pytest.raises(eargrep.InputError, match="Beasts"):

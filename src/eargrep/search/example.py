@@ -10,6 +10,7 @@ from eargrep.features import Features, cell_weights
 from eargrep.hits import Reason
 from eargrep.layer.audio import probabilities, shares_on
 from eargrep.search.evidence import Context, Evidence, WindowScores
+from eargrep.search.neighbours import with_neighbours
 from eargrep.sound.builtin import builtin
 from eargrep.store import files, recordings
 from eargrep.store.view import View
@@ -60,7 +61,9 @@ def _similarity(context: Context, direction: np.ndarray) -> np.ndarray:
     )
     scores = np.float32(0.04) + np.float32(0.04) * closeness + np.float32(0.46) * np.maximum(closeness, 0)
     scores[rows] += 0.46 * np.minimum(agreement / shares[strongest].sum() ** 0.5, 1)
-    return np.asarray(np.clip(scores, 0, 1) ** np.float32(1.2))
+    # Cubed, the scores are as far apart as shares are. The same audio needs no second opinion.
+    strengths = np.clip(scores, 0, 1) ** np.float32(3.6)
+    return np.asarray(np.cbrt(np.maximum(with_neighbours(context, strengths), strengths**2)))
 
 
 def _files_in(example: Example) -> list[Example]:
@@ -90,7 +93,7 @@ def _directions(view: View, example: Example) -> tuple[np.ndarray, np.ndarray]:
     from eargrep.listening import extract
 
     if not os.path.isfile(example.path):
-        raise InputError(f"no such file: {example.path}")
+        raise InputError(f'no such file: {example.path}\nA path with spaces needs quotes, as in like:"my take.wav"')
     try:
         source = recordings.source(view.db, recording, example.path) if recording else decode.survey(example.path)
         span = example.span or Segment(0, MAX_EXAMPLE_SECONDS)

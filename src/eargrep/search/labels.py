@@ -1,7 +1,7 @@
 """`category:`, `ono:`, `feel:` and `genre:`: search by one label of the layer."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -10,18 +10,18 @@ from eargrep.layer.lexicon import lexicon
 from eargrep.layer.text import BROAD, place
 from eargrep.layer.vocabulary import GENRE_CATEGORY, vocabulary
 from eargrep.search.evidence import Context, Evidence
-from eargrep.search.learned import learned_evidence, learned_names
+from eargrep.search.learned import learned_evidence, learned_label, learned_names
 from eargrep.search.names import score_names
 from eargrep.search.query import Label, Words
 from eargrep.search.self_teaching import lesson_from_names
-from eargrep.search.sound import label_share, score_impressions, scores_by_labels
+from eargrep.search.sound import agreed_share, score_impressions, scores_by_labels
 from eargrep.text.words import stems, words
 
 
 def label_evidence(context: Context, label: Label) -> Evidence:
     view = context.view
-    if (learned := learned_evidence(context, label)) is not None:
-        return learned
+    if own := learned_label(view.db, label):
+        return learned_evidence(context, own)
     if label.axis == "feel":
         return Evidence(score_impressions(view, impressions_named(label.name)))
     relevance = relevance_of(label, learned_names(view.db, label.axis))
@@ -29,7 +29,7 @@ def label_evidence(context: Context, label: Label) -> Evidence:
     if label.axis == "genre":  # Genre tags are common, and teach far more than the built-in model knows.
         placement = place(label.name)
         lesson = lesson_from_names(view, placement, score_names(view, Words(label.name), placement))
-    return Evidence(scores_by_labels(view, relevance, label_share(context, relevance), lesson))
+    return Evidence(scores_by_labels(view, relevance, agreed_share(context, relevance), lesson))
 
 
 def impressions_named(name: str) -> tuple[str, ...]:
@@ -38,7 +38,7 @@ def impressions_named(name: str) -> tuple[str, ...]:
     return found
 
 
-def relevance_of(label: Label, learned: Iterable[str] = ()) -> np.ndarray:
+def relevance_of(label: Label, learned: Sequence[str] = ()) -> np.ndarray:
     """How welcome each semantic label is. `learned` are the user's own names, to suggest in an error."""
     known = vocabulary()
     if label.axis == "ono":
@@ -49,7 +49,7 @@ def relevance_of(label: Label, learned: Iterable[str] = ()) -> np.ndarray:
             if ono.name in spelt
         ]
         if not rows:
-            raise _unknown(label, [*learned, *(ono.name for ono in known.onomatopoeias)])
+            raise _unknown(label, (ono.name for ono in known.onomatopoeias), learned)
         return np.asarray(np.max(rows, axis=0))
 
     wanted = "".join(stems(label.name))
@@ -76,13 +76,13 @@ def relevance_of(label: Label, learned: Iterable[str] = ()) -> np.ndarray:
     family = [len(code) > 2 and entry.ucs.lower().startswith(code) for entry in known.semantic]
     if any(family):
         return np.array(family, np.float32) * BROAD
-    raise _unknown(label, [*learned, *known.categories])
+    raise _unknown(label, known.categories, learned)
 
 
-def _unknown(label: Label, names: Iterable[str]) -> InputError:
-    listed = list(names)
-    near = difflib.get_close_matches(label.name.lower(), listed, 3)
-    hint = f"Did you mean {' or '.join(near)}?" if near else f"It takes: {', '.join(listed[:80])}"
-    if label.axis == "category":
+def _unknown(label: Label, names: Iterable[str], learned: Sequence[str] = ()) -> InputError:
+    listed = {name.lower(): name for name in (*learned, *names)}
+    near = [listed[name] for name in difflib.get_close_matches(label.name.lower(), listed, 3)]
+    hint = f"Did you mean {' or '.join(near)}?" if near else f"It takes: {', '.join(list(listed.values())[:80])}"
+    if label.axis == "category" and not learned:
         hint += "\nFor a catalogue's own categories, search with name:, or run `eargrep learn`"
     return InputError(f"{label.axis}: has no label {label.name!r}. {hint}")

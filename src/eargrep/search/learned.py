@@ -5,18 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from eargrep.hits import THRESHOLD, Reason
-from eargrep.layer.audio import probabilities
 from eargrep.layer.own_labels import CONFIDENT, FIELDS, OwnLabel, key_of, loose_key_of
 from eargrep.layer.text import place
 from eargrep.progress import Progress
 from eargrep.search.evidence import Context, Evidence, FileScores, WindowScores
 from eargrep.search.query import Label
 from eargrep.search.self_teaching import lesson_from_files
-from eargrep.search.sound import label_share, scores_by_labels
+from eargrep.search.sound import agreed_share, scores_by_labels
 from eargrep.store import learned
 from eargrep.store.database import Database
 from eargrep.store.view import View
-from eargrep.vectors import best, unit
+from eargrep.vectors import unit
 
 _BY_NAME = 0.9  # The most that a text model's guess scores, under a row's own word.
 _SOME_DOUBT = 0.1
@@ -29,19 +28,18 @@ def learned_names(db: Database, axis: str) -> list[str]:
 
 
 def learned_label(db: Database, label: Label) -> OwnLabel | None:
-    """The user's label of that name, or else of its plural or singular."""
+    """The user's label of that name, or else of its plural or singular, or else the only one whose last level it is."""
     found = learned.labels(db, "axis = ? AND key = ?", label.axis, key_of(label.name)) or learned.labels(
         db, "axis = ? AND loose_key = nullif(?, '')", label.axis, loose_key_of(label.name)
     )
-    return found[0] if found else None
+    if found:
+        return found[0]
+    ending = learned.labels(db, "axis = ?1 AND substr(key, -length(?2)) = ?2", label.axis, f":{key_of(label.name)}")
+    return ending[0] if len(ending) == 1 else None
 
 
-def learned_evidence(context: Context, label: Label) -> Evidence | None:
-    """None if the label is none of the user's own."""
+def learned_evidence(context: Context, own: OwnLabel) -> Evidence:
     view = context.view
-    own = learned_label(view.db, label)
-    if own is None:
-        return None
     by_name = _file_scores(view, own)
     listed = by_name == 1
 
@@ -72,28 +70,29 @@ def learned_relevance(view: View, text: str) -> np.ndarray | None:
     return label.relevance * np.float32(doubt) if label and confidence >= CONFIDENT else None
 
 
-def learned_for_windows(view: View, rows: np.ndarray) -> dict[str, float]:
-    """The user's labels that a search would find in these windows by sound, with their scores."""
-    vectors = unit(view.windows["vector"][rows])
+def learned_for_windows(view: View, stretches: list[np.ndarray], shares: np.ndarray) -> list[dict[str, float]]:
+    """For each stretch's windows: the user's labels that a search would find there by sound, with their scores.
+
+    `shares` is each stretch's weight on the built-in labels.
+    """
     context = Context(view, view.exists, THRESHOLD, None, Progress(), [])
 
-    def score(label: OwnLabel) -> float:
-        scores = view.remember(
+    def scores(label: OwnLabel) -> np.ndarray:
+        return view.remember(
             ("learned scores", label.id),
             lambda: _window_scores(context, label, _file_scores(view, label)).scores.astype(np.float16),
         )
-        return float(scores[rows].mean(dtype=np.float32))
 
-    scored = []
-    for axis in FIELDS:
-        if labels := _outputs(view, axis):
-            # Scoring a label reads the whole library, so only the likeliest are: by the layer, and by example.
-            shares = probabilities(vectors, view.sound_model.labels).mean(axis=0)
-            by_layer = np.array([label.relevance @ shares for label in labels])
-            by_example = np.array([_typical_sound(view, label) @ vectors.mean(axis=0) for label in labels])
-            shortlist = np.union1d(best(by_layer, _SHORTLIST), best(by_example, _SHORTLIST))
-            scored += [(labels[index], score(labels[index])) for index in shortlist]
-    return _by_name([pair for pair in scored if pair[1] >= THRESHOLD])
+    found: list[list[tuple[OwnLabel, float]]] = [[] for _ in stretches]
+    for labels in filter(None, (_outputs(view, axis) for axis in FIELDS)):
+        # Scoring a label reads the whole library, so only the likeliest are: by the layer, and by example.
+        sounds = np.array([unit(view.windows["vector"][rows]).mean(axis=0) for rows in stretches])
+        by_layer = shares @ np.array([label.relevance for label in labels]).T
+        by_example = sounds @ np.array([_typical_sound(view, label) for label in labels]).T
+        shortlists = np.hstack([np.argsort(-fit, kind="stable")[:, :_SHORTLIST] for fit in (by_layer, by_example)])
+        for pairs, rows, shortlist in zip(found, stretches, shortlists.tolist(), strict=True):
+            pairs += [(labels[at], float(scores(labels[at])[rows].mean(dtype=np.float32))) for at in set(shortlist)]
+    return [_by_name([pair for pair in pairs if pair[1] >= THRESHOLD]) for pairs in found]
 
 
 def _by_name(weights: list[tuple[OwnLabel, float]]) -> dict[str, float]:
@@ -151,7 +150,7 @@ def _window_scores(context: Context, label: OwnLabel, by_name: np.ndarray) -> Wi
         elsewhere[_catalogued(view, label.axis)] = 1
         is_counter = (view.highest_per_recording(elsewhere) > 0) & (view.highest_per_recording(by_name) == 0)
         lesson = replace(lesson, named_otherwise=lesson.named_otherwise | is_counter)
-    return scores_by_labels(view, label.relevance, label_share(context, label.relevance), lesson)
+    return scores_by_labels(view, label.relevance, agreed_share(context, label.relevance), lesson)
 
 
 def _typical_sound(view: View, label: OwnLabel) -> np.ndarray:

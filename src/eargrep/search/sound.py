@@ -6,16 +6,17 @@ import numpy as np
 
 from eargrep.features import Features
 from eargrep.hits import THRESHOLD, Reason
-from eargrep.layer.audio import HEARD_SHARE, exact_share, feels, probabilities, rough_share, with_direct
+from eargrep.layer.audio import HEARD_SHARE, exact_share, feels, probabilities, rough_share, shares_on, with_direct
 from eargrep.layer.text import Placement
 from eargrep.layer.vocabulary import vocabulary
 from eargrep.search.evidence import Context, FileScores, WindowScores
+from eargrep.search.neighbours import with_neighbours
 from eargrep.search.self_teaching import Lesson, lesson_from_names
 from eargrep.sound.builtin import builtin
 from eargrep.store.view import View
 from eargrep.vectors import best, cosines
 
-SURE_SHARE = 0.46
+SURE_SHARE = 0.28
 """Among a thousand files, the best of an absent sound often gets this far by chance."""
 CEILING = 0.9
 """Sound alone never scores more, so that a file with the very words in its name comes first."""
@@ -35,11 +36,7 @@ def score_sounds(context: Context, placement: Placement, names: FileScores) -> W
     view = context.view
     if placement.is_only_impression:
         return score_impressions(view, placement.impressions)
-    share = label_share(context, placement.relevance)
-    if (direct := view.sound_model.embed_text(placement.text)) is not None:
-        row, bias = direct
-        logits = cosines(view.windows, row) * np.linalg.norm(row) + bias - view.windows["normaliser"]
-        share = with_direct(share, logits)
+    share = agreed_share(context, placement.relevance, view.sound_model.embed_text(placement.text))
     lesson = lesson_from_names(view, placement, names)
     if context.cautious and lesson is None and _is_likely_chance(context, share):
         share = np.minimum(share, HEARD_SHARE * 0.3)
@@ -55,6 +52,15 @@ def _is_likely_chance(context: Context, share: np.ndarray) -> bool:
     searched = max(1, int(np.count_nonzero(context.allowed_recordings)))
     needed = np.interp(np.log10(searched), [1.5, 3], [HEARD_SHARE, SURE_SHARE])
     return not context.allowed_recordings[context.view.windows["recording"][share >= needed]].any()
+
+
+def agreed_share(context: Context, relevance: np.ndarray, direct: tuple[np.ndarray, float] | None = None) -> np.ndarray:
+    """Each window's share, with its neighbours' opinion. `direct` is the query as the sound model's own label."""
+    share = label_share(context, relevance)
+    if direct is not None:
+        windows, (row, bias) = context.view.windows, direct
+        share = with_direct(share, cosines(windows, row) * np.linalg.norm(row) + bias - windows["normaliser"])
+    return with_neighbours(context, share)
 
 
 def label_share(context: Context, relevance: np.ndarray) -> np.ndarray:
@@ -76,12 +82,14 @@ def scores_by_labels(
 ) -> WindowScores:
     """Scores from shares of the layer, amended by what the library's own files teach."""
     final = lesson.amend(share) if lesson else share
+    welcome = relevance if relevance.any() else np.ones_like(relevance)
+    labels = np.flatnonzero(welcome)
 
     def reason(row: int) -> Reason:
         if lesson and final[row] > 2 * share[row]:
             return Reason("sound", lesson.detail)
-        shares = probabilities(view.windows["vector"][row], view.sound_model.labels) * relevance
-        heard = [label for label in best(shares, 2).tolist() if shares[label] >= 0.4 * shares.max()]
+        shares = shares_on(view.windows, np.array([row]), labels, view.sound_model.labels)[0] * welcome[labels]
+        heard = [labels[at] for at in best(shares, 2) if shares[at] >= 0.4 * shares.max()]
         return Reason("sound", "sounds like " + ", ".join(vocabulary().semantic[label].name for label in heard))
 
     def by_second(features: Features) -> np.ndarray:
