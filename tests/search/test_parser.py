@@ -53,6 +53,12 @@ def test_filters():
     assert query.excluded_filters == (InPath("old"),)
 
 
+def test_ranges_can_be_written_with_a_dash_or_a_comparison():
+    assert parse("duration:2-5 rate:>=48k channels:<=2") == parse("duration:2..5 rate:48k.. channels:..2")
+    above, below = parse("channels:>2 duration:<3").filters
+    assert 2 < above.low < 2.001 and above.high == math.inf and below.low == 0 and 2.999 < below.high < 3
+
+
 def test_a_space_after_a_leading_field_is_forgiven():
     assert parse("event: piha") == parse("event:piha")
 
@@ -70,6 +76,7 @@ def test_then_binds_loosest_and_chains():
     ("text", "position", "problem"),
     [
         ("dog duration:long", 4, "takes a number"),
+        ("dog duration:>long", 4, "takes a number"),
         ("dog duration:5..2", 4, "ends before"),
         ('dog said:"hello', 4, "never closed"),
         ("dog durration:..3", 4, "did you mean duration"),
@@ -95,7 +102,7 @@ def test_limits():
 
 
 pieces = st.sampled_from(
-    ['"', "-", ":", " ", "..", "THEN", "/", "@", "dog", "3", "like", "said", "rate", "\n", "é", "\udcff"]
+    ['"', "-", ":", " ", "..", "<", "THEN", "/", "@", "dog", "3", "like", "said", "rate", "\n", "é", "\udcff"]
 )
 
 

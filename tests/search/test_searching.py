@@ -43,7 +43,7 @@ def test_min_score_zero_ranks_every_file_and_a_limit_says_that_it_cut(samples):
     assert few.truncated and few == hits[:3]
 
 
-def test_a_score_does_not_depend_on_the_rest_of_the_library(samples, library):
+def test_a_score_does_not_depend_on_unrelated_files(samples, library):
     library.index(DOG, speech="never")
     assert library.search("dog barking")[0].score == samples.search("dog barking")[0].score
 
@@ -129,7 +129,16 @@ def test_an_exclusion_drops_overlapping_hits_or_the_named_file(scenes):
 def test_a_phrase_needs_its_words_together(scenes):
     assert set(names(scenes.search("name:door name:slam"))) == {"slam the door.mp3", "doorSlam_02.mp3"}
     named = [hit for hit in scenes.search('"door slam"') if any(why.source == "name" for why in hit.why)]
-    assert names(named) == ["doorSlam_02.mp3"]
+    assert names(named) == names(scenes.search('name:"door slam"')) == ["doorSlam_02.mp3"]
+
+
+def test_words_said_around_each_other_are_one_moment(library):
+    library.index(SAMPLES / "memo_004.m4a", speech="always")
+    (please,), (hold,) = (library.search(f"said:{word}", min_score=0.9) for word in ("please", "hold"))
+    for query in ("said:please said:hold", "said:hold said:please", "said:please hold"):
+        (both,) = library.search(query)
+        assert (both.start, both.end) == (please.start, hold.end)
+    assert library.search("said:please said:zebra") == library.search("said:please -said:hold") == []
 
 
 def test_folders_tags_meanings_and_markers(scenes):

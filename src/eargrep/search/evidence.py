@@ -48,6 +48,10 @@ class Moment:
     refine: Callable[[], Segment] | None = None
     """Gives a more exact span at some cost. It is called only for hits that are returned."""
 
+    @property
+    def is_speech(self) -> bool:
+        return self.reason.source == "speech"
+
 
 @dataclass(frozen=True)
 class WindowScores:

@@ -2,8 +2,8 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -13,16 +13,23 @@ from eargrep.search.spans import tighten
 from eargrep.timeline import ALL_TIME, Segment
 from eargrep.vectors import best
 
-Score = TypeVar("Score", float, np.ndarray)
+Score = float | np.ndarray
 NEAR = 0.75
 """Evidence this close to a threshold still counts, when other evidence carries the hit over it."""
+_SAID_TOGETHER = 5.0  # Seconds. Two words are never said at the same moment.
 _NEIGHBOURS = 8  # No window overlaps more than this many of those that follow it.
 
 
-def either(first: Score, second: Score) -> Score:
+def _either(first: Score, second: Score) -> Score:
     """Two kinds of evidence for one term: the stronger, helped by the weaker if that isn't negligible."""
     high, low = np.maximum(first, second), np.minimum(first, second)
-    return high + (1 - high) * low * low  # type: ignore[no-any-return]
+    return np.asarray(high + (1 - high) * low * low)
+
+
+def _fused(terms: Sequence[Sequence[Score]], floor: float) -> np.ndarray:
+    """One score from each term's kinds of evidence: their geometric mean, or -1 unless every term holds."""
+    scores = np.array([reduce(_either, kinds or [0.0]) for kinds in terms])
+    return np.where(scores.min(axis=0) >= floor * NEAR, scores.prod(axis=0) ** (1 / len(terms)), -1)
 
 
 class Ranking:
@@ -32,6 +39,7 @@ class Ranking:
         self._context, self._view = context, context.view
         self._wanted, self._unwanted = wanted, unwanted
         self._heard = [evidence.windows for evidence in wanted if evidence.windows]
+        self._needs_moments = not all(evidence.windows or evidence.files for evidence in wanted)
         self._allowed = context.allowed.copy()
         for evidence in unwanted:
             if evidence.files:
@@ -47,38 +55,35 @@ class Ranking:
             if not self._is_excluded(match):
                 yield match
 
-    def _weigh(self, file: int, span: Segment, anchor: Moment | None = None) -> tuple[float, list[Reason]]:
-        """How well every term holds at a place, and why. Each must hold; their scores are averaged."""
-        total, reasons = 1.0, []
-        for evidence in self._wanted:
-            found = self._support(evidence, file, span, anchor)
-            score = 0.0
-            for value, _reason in found:
-                score = float(either(score, value))
-            if score < self._context.floor * NEAR:
-                return -1.0, []
-            total *= score
-            found.sort(key=lambda pair: -pair[0])
-            reasons += [reason for rank, (value, reason) in enumerate(found) if not rank or value >= THRESHOLD * NEAR]
-        return total ** (1 / len(self._wanted)), reasons
+    def _weigh(self, file: int, span: Segment, anchor: Moment | None = None) -> Match:
+        """How well the terms hold at a place, and why."""
+        terms = [self._support(evidence, file, span, anchor) for evidence in self._wanted]
+        score = float(_fused([[one.score for one in found] for found in terms], self._context.floor))
+        ranked = [sorted(found, key=lambda one: -one.score) for found in terms]
+        told = [one for found in ranked for one in found if one is found[0] or one.score >= THRESHOLD * NEAR]
+        if anchor is None:
+            return Match(file, span, score, [one.reason for one in told])
+        words = [one.span for one in told if anchor.is_speech and one.is_speech]
+        return Match(
+            file, reduce(Segment.hull, words, span), score, [one.reason for one in told], anchor.band, anchor.refine
+        )
 
-    def _support(
-        self, evidence: Evidence, file: int, span: Segment, anchor: Moment | None
-    ) -> list[tuple[float, Reason]]:
-        found: list[tuple[float, Reason]] = []
+    def _support(self, evidence: Evidence, file: int, span: Segment, anchor: Moment | None) -> list[Moment]:
+        """One term's best evidence of each kind at a place."""
+        found: list[Moment] = []
         moments = evidence.moments_by_file.get(file, [])
         if anchor is not None and any(moment is anchor for moment in moments):
-            found.append((anchor.score, anchor.reason))
-            if anchor.reason.source == "speech":  # Saying a sound's name doesn't make it that sound.
+            found.append(anchor)
+            if anchor.is_speech:  # Saying a sound's name doesn't make it that sound.
                 return found
         elif anchor is not None or not (evidence.windows or evidence.files):
-            near = [moment for moment in moments if moment.span.intersects(span)]
-            found += [(moment.score, moment.reason) for moment in sorted(near, key=lambda moment: -moment.score)[:1]]
+            near = _near(moments, span, is_speech=anchor is not None and anchor.is_speech)
+            found += sorted(near, key=lambda moment: (-moment.score, abs(moment.span.start - span.start)))[:1]
         if evidence.files and evidence.files.scores[file] > 0:
-            found.append((float(evidence.files.scores[file]), evidence.files.reason(file)))
+            found.append(Moment(file, span, float(evidence.files.scores[file]), evidence.files.reason(file)))
         if evidence.windows and len(rows := self._overlapping(file, span)):
             row = int(rows[evidence.windows.scores[rows].argmax()])
-            found.append((float(evidence.windows.scores[row]), evidence.windows.reason(row)))
+            found.append(Moment(file, span, float(evidence.windows.scores[row]), evidence.windows.reason(row)))
         return found
 
     def _overlapping(self, file: int, span: Segment) -> np.ndarray:
@@ -94,15 +99,14 @@ class Ranking:
             for moment in evidence.moments:
                 if not self._allowed[moment.file] or any(map(moment.span.intersects, taken.get(moment.file, ()))):
                     continue
-                score, reasons = self._weigh(moment.file, moment.span, moment)
-                if score >= self._context.floor:
-                    mine[moment.file].append(moment.span)
-                    yield Match(moment.file, moment.span, score, reasons, moment.band, moment.refine)
+                if (match := self._weigh(moment.file, moment.span, moment)).score >= self._context.floor:
+                    mine[moment.file].append(match.span or moment.span)
+                    yield match
             taken = {file: taken.get(file, []) + mine[file] for file in {*taken, *mine}}
 
     def _window_candidates(self) -> tuple[np.ndarray, np.ndarray]:
         """The windows that could be the peak of a hit, and the most that each could score."""
-        if not self._heard or not all(evidence.windows or evidence.files for evidence in self._wanted):
+        if not self._heard or self._needs_moments:
             return np.zeros(0, np.intp), np.zeros(0)
         view, floor = self._view, self._context.floor
         own = self._heard[0].scores if len(self._heard) == 1 else np.maximum.reduce([one.scores for one in self._heard])
@@ -111,17 +115,13 @@ class Ranking:
         keep = view.highest_per_recording(self._allowed.astype(np.uint8))[owners] > 0
         if (blocked := self._blocked()) is not None:
             keep &= ~blocked[rows]
-        total = np.ones(len(rows), np.float32)
-        for evidence in self._wanted:
-            scores = evidence.windows.scores[rows] if evidence.windows else np.zeros(len(rows), np.float32)
+        terms = [[evidence.windows.scores[rows]] if evidence.windows else [] for evidence in self._wanted]
+        for evidence, kinds in zip(self._wanted, terms, strict=True):
             if evidence.files:
-                named = view.highest_per_recording(evidence.files.scores * self._allowed)[owners]
+                kinds.append(named := view.highest_per_recording(evidence.files.scores * self._allowed)[owners])
                 # Where only the name speaks, the hit is the whole file.
                 keep &= own[rows] >= np.minimum(named, THRESHOLD * NEAR)
-                scores = either(scores, named)
-            keep &= scores >= floor * NEAR
-            total *= scores
-        total **= 1 / len(self._wanted)
+        total = _fused(terms, floor)
         keep &= total >= floor
         return rows[keep], total[keep]
 
@@ -169,15 +169,13 @@ class Ranking:
 
         for piece in tighten(view.db, recording, span, [one.by_second for one in self._heard if one.by_second]):
             for file in view.files_of(recording):
-                if self._allowed[file]:
-                    score, reasons = self._weigh(file, piece)
-                    if score >= self._context.floor:
-                        yield Match(file, piece, min(score, top), reasons)
+                if self._allowed[file] and (match := self._weigh(file, piece)).score >= self._context.floor:
+                    yield Match(file, piece, min(match.score, top), match.reasons)
 
     def _file_matches(self, covered: np.ndarray, timed: list[Match]) -> Iterator[Match]:
         """Files that match by name, and have no hit by sound or marker. Without terms, every allowed file."""
         named = [evidence.files.scores for evidence in self._wanted if evidence.files]
-        if self._wanted and not named:
+        if self._needs_moments or (self._wanted and not named):
             return
         if not self._wanted:
             for file in np.flatnonzero(self._allowed).tolist():
@@ -188,30 +186,34 @@ class Ranking:
             self._allowed & ~covered[view.recording_of] & (np.maximum.reduce(named) >= self._context.floor * NEAR)
         )
         open_files[[match.file for match in timed if match.reasons[0].source != "speech"]] = False
-        if not all(evidence.windows or evidence.files for evidence in self._wanted):
-            return
         ids = np.flatnonzero(open_files & (np.maximum.reduce(named) > 0))
-        total = np.ones(len(ids), np.float32)
-        for evidence in self._wanted:
-            scores = evidence.files.scores[ids] if evidence.files else np.zeros(len(ids), np.float32)
-            if evidence.windows and len(ids):
-                scores = either(scores, _highest(evidence.windows.scores, view.window_bounds[view.recording_of[ids]]))
-            total *= np.where(scores >= self._context.floor * NEAR, scores, 0)
-        total **= 1 / len(self._wanted)
+        if not len(ids):
+            return
+        terms = [[evidence.files.scores[ids]] if evidence.files else [] for evidence in self._wanted]
+        for evidence, kinds in zip(self._wanted, terms, strict=True):
+            if evidence.windows:
+                kinds.append(_highest(evidence.windows.scores, view.window_bounds[view.recording_of[ids]]))
+        total = _fused(terms, self._context.floor)
         for index in _descending(total):
             if total[index] < self._context.floor:
                 return
-            yield Match(int(ids[index]), None, float(total[index]), self._weigh(int(ids[index]), ALL_TIME)[1])
+            yield Match(int(ids[index]), None, float(total[index]), self._weigh(int(ids[index]), ALL_TIME).reasons)
 
     def _is_excluded(self, match: Match) -> bool:
-        span = match.span or ALL_TIME
+        span, is_speech = match.span or ALL_TIME, any(reason.source == "speech" for reason in match.reasons)
         for evidence in self._unwanted:
             moments = evidence.moments_by_file.get(match.file, [])
-            if any(moment.score >= THRESHOLD and moment.span.intersects(span) for moment in moments):
+            if any(moment.score >= THRESHOLD for moment in _near(moments, span, is_speech=is_speech)):
                 return True
             if evidence.windows and (evidence.windows.scores[self._overlapping(match.file, span)] >= THRESHOLD).any():
                 return True
         return False
+
+
+def _near(moments: list[Moment], span: Segment, *, is_speech: bool) -> list[Moment]:
+    """Those that overlap a span. If the span is of words, also the words said around it."""
+    around = span.padded(_SAID_TOGETHER) if is_speech else span
+    return [moment for moment in moments if moment.span.intersects(around if moment.is_speech else span)]
 
 
 def _descending(scores: np.ndarray) -> Iterator[int]:

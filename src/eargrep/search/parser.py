@@ -121,7 +121,7 @@ def _add(draft: _Draft, token: re.Match[str], example: ExampleReader, is_last: b
     if name in _FIELDS:
         if not is_quoted and value[0] in '"“„':
             raise InputError(f"the quote after {name}: is never closed")
-        (draft.unwanted if token["minus"] else draft.wanted).append(_field(name, value, example))
+        (draft.unwanted if token["minus"] else draft.wanted).append(_field(name, value, is_quoted, example))
         return True
     if name:
         _refuse_misspelt_field(name, value, is_quoted)
@@ -147,13 +147,14 @@ def _refuse_misspelt_field(name: str, value: str, is_quoted: bool) -> None:
         )
 
 
-def _field(name: str, value: str, example: ExampleReader) -> Term | Filter:
+def _field(name: str, value: str, is_quoted: bool, example: ExampleReader) -> Term | Filter:
     if not value.strip():
         raise InputError(f"{name}: needs a value right after it")
     if name in _SOURCE_FIELDS:
         if not words(value):
             raise InputError(f"{name}: needs words")
-        return Words(value, (_SOURCE_FIELDS[name],), (value,) if name == "said" else ())
+        is_phrase = name == "said" or (name == "name" and is_quoted)
+        return Words(value, (_SOURCE_FIELDS[name],), (value,) if is_phrase else ())
     if name in RANGE_FIELDS:
         return _range(name, value)
     if name in LABEL_AXES:
@@ -164,7 +165,11 @@ def _field(name: str, value: str, example: ExampleReader) -> Term | Filter:
 
 
 def _range(name: str, value: str) -> InRange:
-    first, dots, second = value.partition("..")
+    if (compared := re.fullmatch("([<>])(=?)(.+)", value)) and (bound := _number(name, compared[3])) is not None:
+        if not compared[2]:
+            bound = math.nextafter(bound, math.inf if compared[1] == ">" else 0)
+        return InRange(name, bound, math.inf) if compared[1] == ">" else InRange(name, 0, bound)
+    first, dots, second = re.sub(r"(?<=\w)-(?=\d)", "..", value).partition("..")
     low = _number(name, first) if first else 0.0
     high = (_number(name, second) if second else math.inf) if dots else low
     if low is None or high is None or value == "..":

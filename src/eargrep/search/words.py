@@ -9,13 +9,16 @@ from eargrep.layer.text import place
 from eargrep.search.evidence import Context, Evidence
 from eargrep.search.learned import learned_relevance
 from eargrep.search.names import find_markers, score_names
-from eargrep.search.query import Words
+from eargrep.search.query import SOURCES, Words
 from eargrep.search.sound import score_sounds
 from eargrep.search.speech import find_speech
+from eargrep.store import detectors
 
 
 def word_evidence(context: Context, term: Words, *, literal_speech: bool) -> Evidence:
     evidence = Evidence()
+    if term.sources == SOURCES and (detector := detectors.find(context.view.db, term.text)):
+        context.notes.append(f'There is a detector of that name: search event:"{detector.name}" to use it')
     if "name" in term.sources or "sound" in term.sources:
         placement = place(term.text)
         names = score_names(context.view, term, placement)
