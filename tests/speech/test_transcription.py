@@ -7,10 +7,13 @@ import pytest
 from support import RATE, SAMPLES, SPEECH, load, names, scene, write
 
 import eargrep
+from eargrep.audio.source import Source
 from eargrep.errors import InputError, ModelError
+from eargrep.listening import features_of
 from eargrep.progress import Progress
 from eargrep.speech.plan import Stretch
 from eargrep.speech.recogniser import recogniser
+from eargrep.speech.songs import only_music
 from eargrep.text.spoken import tokens
 from eargrep.timeline import Segment
 
@@ -109,6 +112,12 @@ def test_sounds_and_music_give_no_words_even_without_the_gate(samples):
     assert samples.status().untranscribed_seconds == 0
     paths = [path for path in SAMPLES.iterdir() if path.suffix != ".md"]
     assert [path for path in paths if samples.describe(path).transcript] == [SPEECH]
+
+
+def test_music_is_told_from_talk_over_it():
+    speech, music = load(SPEECH)[: 5 * RATE], load(SAMPLES / "track_03.mp3")[-5 * RATE :]
+    assert only_music(features_of(music, RATE), Source("")).all()
+    assert not only_music(features_of(speech + music * speech.std() / music.std(), RATE, 120.0), Source("")).any()
 
 
 def test_words_do_not_depend_on_the_rest_of_the_batch():

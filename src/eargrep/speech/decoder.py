@@ -46,7 +46,7 @@ class Decoder:
             for name in ("memory", "before", "between", "after")
         )
         self._logits = Network(folder / "logits.onnx")
-        self._tokens = np.load(folder / "tokens.npy", mmap_mode="r")
+        self._token_table = folder / "tokens.npy"
         self._positions = np.load(folder / "token_positions.npy")
         self._silence = np.load(folder / "silence.npy")
         self._aligning = [[head for at, head in shape.alignment_heads if at == layer] for layer in range(shape.layers)]
@@ -60,6 +60,8 @@ class Decoder:
 
     def begin(self, encodings: Sequence[Encoding]) -> list[Draft]:
         """Take the first step, which tells the language and whether there is speech."""
+        # Mapped anew for each batch, or the pages of every word ever said would stay in memory.
+        self._tokens = np.load(self._token_table, mmap_mode="r")
         drafts = [self._draft(encoding) for encoding in encodings]
         states, _ = self._feed(drafts, [self._start] * len(drafts))
         for draft, logits in zip(drafts, self._logits(x=states)[0], strict=True):

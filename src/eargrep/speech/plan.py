@@ -10,7 +10,7 @@ from eargrep.audio.wavelet import unpack_decibels
 from eargrep.models.trunk import CELLS, FRAMES
 from eargrep.timeline import Segment, merge
 
-_OPEN = 0.25
+OPEN = 0.25
 """The gate's opinion from which a second is transcribed."""
 _MARGIN = 1.0
 _BRIDGE = 2.0
@@ -39,7 +39,7 @@ def plan(levels: np.ndarray, chances: np.ndarray, duration: float, *, ungated: b
     """`levels` has a recording's packed loudness for each frame, `chances` the gate's opinion of each second."""
     whole = Segment(0.0, duration)
     audible = np.maximum.reduceat(levels, range(0, len(levels), round(CELLS.step / FRAMES.step))) > 0
-    wanted = np.flatnonzero(audible & (ungated | (chances >= _OPEN)))
+    wanted = np.flatnonzero(audible & (ungated | (chances >= OPEN)))
     stretches = []
     for region in merge((CELLS.span(second).padded(_MARGIN).within(whole) for second in wanted.tolist()), _BRIDGE):
         for (start, before), (end, after) in pairwise([(region.start, 0.0), *_cuts(levels, region), (region.end, 0.0)]):

@@ -8,13 +8,15 @@ from itertools import groupby
 
 import numpy as np
 
+from eargrep.audio.source import Source
 from eargrep.features import PARTS
 from eargrep.indexing.workers import Task, Workers, failure_cause
 from eargrep.models.text_encoder import text_encoder
 from eargrep.progress import Progress
 from eargrep.speech.gate import gate
 from eargrep.speech.model import prepare
-from eargrep.speech.plan import Stretch, plan
+from eargrep.speech.plan import OPEN, Stretch, plan
+from eargrep.speech.songs import only_music
 from eargrep.speech.work import Job, Transcribed, transcribe
 from eargrep.store import passages, recordings, settings
 from eargrep.store.database import Database
@@ -61,7 +63,12 @@ class SpeechPass:
                     self._save_plan(recording, stretches)
 
     def _plan(self, recording: int, ungated: bool) -> list[Stretch]:
-        parts = [(part.levels, gate()(part.cells), part.span.end) for part in recordings.parts(self._db, recording)]
+        parts = []
+        for part in recordings.parts(self._db, recording):
+            heard = gate()(part.cells)
+            if not ungated and heard.max() >= OPEN:
+                heard[only_music(part, Source(self._waiting[recording].path))] = 0
+            parts.append((part.levels, heard, part.span.end))
         levels, chances, ends = zip(*parts, strict=True)
         return plan(np.concatenate(levels), np.concatenate(chances), ends[-1], ungated=ungated)
 
