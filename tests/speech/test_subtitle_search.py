@@ -39,6 +39,7 @@ def subtitled(tmp_path_factory):
         ("20 points", (4, 6)),
         ("zoe kowalczyk", (4, 6)),
         ("еще двадцать пять лет", (30, 32)),
+        ("my neighbour", (20, 22)),
         ("北京", (40, 42)),
         (f"{CUES[2]} {CUES[4]}".replace("twenty", "20"), (2, 6)),
     ],
@@ -55,6 +56,10 @@ def test_a_phrase_is_found_once_however_it_is_written(subtitled, phrase, span):
 )
 def test_other_words_are_not_found(subtitled, phrase):
     assert not subtitled.search(f'said:"{phrase}"')
+
+
+def test_a_plural_is_not_the_very_word(subtitled):
+    assert not subtitled.search("said:point", min_score=0.9)
 
 
 @pytest.mark.parametrize("phrase", ["Kovalchik", "anti biotics", "Moskvu"])

@@ -12,7 +12,7 @@ from eargrep.search.evidence import Context, Moment
 from eargrep.search.query import Words
 from eargrep.search.spoken_words import any_of, inflections, sounding_like
 from eargrep.speech import transcripts
-from eargrep.speech.matching import Place, Talk
+from eargrep.speech.matching import Place, Talk, possessives
 from eargrep.speech.wordings import Wording, wordings
 from eargrep.store import passages
 from eargrep.store.passages import RUN_ON, Owner, Passage
@@ -93,7 +93,7 @@ class _Search:
                 return
 
     def exact(self) -> Iterator[Found]:
-        for owner, talk in self._talks(any_of(self._forms)):
+        for owner, talk in self._talks(any_of(self._forms + possessives(self._forms))):
             yield from (_found(owner, talk, place, _EXACT) for place in talk.exactly(self._forms))
 
     def nearby(self, phrases: list[Wording]) -> Iterator[Found]:

@@ -1,6 +1,7 @@
 """Finds a query's words in a run of spoken words: exactly, near each other, or by how they sound."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from eargrep.text.spoken import likeness, respelled, sound, tokens
 
 _NEAR_WORDS = 8
 _ROUGHLY = 0.7
+_POSSESSIVE = re.compile(r"\w['’]s\W*$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,13 @@ class Talk:
         return range(self.word_of[place.first], self.word_of[place.stop - 1] + 1)
 
     def exactly(self, forms: Sequence[Wording]) -> list[Place]:
-        return _apart(self._occurrences(forms, self._own))
+        """The last word may be a possessive, but no other word in s."""
+        owning = [
+            place
+            for place in self._occurrences(possessives(forms), self._own)
+            if _POSSESSIVE.search(self.words[self.word_of[place.stop - 1]].text)
+        ]
+        return _apart(self._occurrences(forms, self._own) + owning)
 
     def near(self, groups: Sequence[Sequence[Wording]]) -> list[Place]:
         """Where a form of every group is said, in any order, within a few words."""
@@ -107,6 +115,11 @@ class Talk:
     def _is_unbroken(self, first: int, stop: int) -> bool:
         indices = range(self.word_of[first], self.word_of[stop - 1])
         return all(self.words[index + 1].start - self.words[index].end <= PAUSE for index in indices)
+
+
+def possessives(forms: Sequence[Wording]) -> list[Wording]:
+    """As tokens, which have no apostrophes."""
+    return [(*form[:-1], form[-1] + "s") for form in forms]
 
 
 def splits(word: str) -> Iterator[tuple[str, str]]:
