@@ -1,5 +1,6 @@
 """Opens a media file with FFmpeg's libraries, as a plain local file and nothing else."""
 
+import os
 import struct
 from typing import BinaryIO
 
@@ -22,8 +23,9 @@ def open_container(path: str) -> InputContainer:
         if not (head := file.read(12)):
             raise AudioError("it is empty")
         if head[8:] == b"WAVE" or head.startswith(b"riff"):
-            # Large packets are quicker to decode, but FFmpeg would search thousands for hidden DTS.
-            options |= {"max_size": "262144", "max_probe_packets": "1"}
+            # Large packets are quicker to decode, but FFmpeg searches them for hidden DTS, at 30 MB a second.
+            packet = min(max(os.fstat(file.fileno()).st_size // 64, 16_384), 262_144)
+            options |= {"max_size": str(packet), "max_probe_packets": "1"}
         if head[:4] + head[8:] == b"RIFFWAVE" and _has_unfinished_header(file):
             options["ignore_length"] = "1"
         elif head[:4] + head[8:] == b"RIFXWAVE":
