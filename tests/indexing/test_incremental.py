@@ -1,4 +1,3 @@
-import os
 import shutil
 import sqlite3
 import threading
@@ -57,15 +56,15 @@ def test_an_unreadable_folder_is_not_a_deletion(library, folder, monkeypatch):
     (folder / "inner").mkdir()
     (folder / "a.wav").rename(folder / "inner/a.wav")
     library.index(folder, speech="never")
-    scandir = os.scandir
+    opened = scan._opened
 
     def refusing(path):  # Permissions don't stop root, who runs CI.
         if str(path).endswith("inner"):
             raise PermissionError(13, "Permission denied")
-        return scandir(path)
+        return opened(path)
 
     with monkeypatch.context() as patch:
-        patch.setattr(scan.os, "scandir", refusing)
+        patch.setattr(scan, "_opened", refusing)
         report = library.index(folder, speech="never")
     assert counts(report) == (0, 0, 1, 0, 1)
     assert report.skipped == [(str(folder / "inner"), "it can't be read (Permission denied)")]

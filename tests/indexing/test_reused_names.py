@@ -50,7 +50,8 @@ def test_only_edits_keep_their_entry_even_if_the_run_is_stopped(folder, tmp_path
             library.index(folder, speech="never")
         library.index(folder, speech="never")
         assert set(names(library.search("name:rex"))) == versions.keys() - {"reused.wav"}
-        assert len(progress.notes) == 1 and "reused.wav" in progress.notes[0]
+        described, dropped = progress.notes
+        assert "describes 5" in described and "reused.wav" in dropped
 
         library.index([tmp_path / "backup.wav", tmp_path / "first.wav"], speech="never")
         assert {"backed_up.wav", "backup.wav", "first.wav"} <= set(names(library.search("name:rex")))

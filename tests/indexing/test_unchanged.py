@@ -82,3 +82,14 @@ def test_the_short_way_imports_no_numpy(samples, folder, long_ways):
     command = [sys.executable, "-X", "importtime", "-m", "eargrep", "index", folder, "--speech", "never"]
     done = subprocess.run([*command, "--library", samples.folder], capture_output=True, text=True, check=True)
     assert "2 unchanged" in done.stdout and " numpy\n" not in done.stderr
+
+
+def test_named_files_that_are_not_audio_are_reported_but_not_kept(samples, folder):
+    shutil.copy(DOG, folder / "dog.txt")
+    (folder / "dog.srt").write_text("1\n00:00:00,100 --> 00:00:00,500\nbananas\n")
+    (folder / "notes.csv").write_text("file,description\n")
+    for _run in range(2):
+        report = samples.index(sorted(folder.iterdir()), speech="never")
+        assert report.skipped == [(str(folder / "notes.csv"), "it holds no audio")]
+    assert samples.index(folder, speech="never").skipped == [] and not samples.status().skipped
+    assert names(samples.search("said:bananas")) == ["dog.txt"]

@@ -9,7 +9,8 @@ from eargrep.store.database import Database
 from eargrep.text.catalogue import CatalogueRow, match_files
 
 
-def attach(db: Database, rows: list[CatalogueRow], catalogue: Path, progress: Progress) -> None:
+def attach(db: Database, rows: list[CatalogueRow], catalogue: Path, progress: Progress) -> int:
+    """Gives the number of files that it describes."""
     known = {file.path: file for file in files.searchable(db)}
     matches = match_files(rows, catalogue.absolute().parent, known)
     with db.writing():
@@ -22,6 +23,8 @@ def attach(db: Database, rows: list[CatalogueRow], catalogue: Path, progress: Pr
             details = files.details(db, known[path].id)
             if details.catalogue != entry:
                 files.save_details(db, known[path].id, path, replace(details, catalogue=entry))
-    for names, problem in ((matches.ambiguous, "fit several files"), (matches.unmatched, "are not in the library")):
+    for names, what in ((matches.ambiguous, "several files"), (matches.unmatched, "no file in the library")):
         if names:
-            progress.note(f"{len(names)} of the names in {catalogue.name} {problem}, such as {names[0]!r}")
+            fit = "fit" if names[1:] else "fits"
+            progress.note(f"{len(names)} of the names in {catalogue.name} {fit} {what}, such as {names[0]!r}")
+    return len(matches.matched)

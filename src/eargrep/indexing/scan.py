@@ -4,7 +4,9 @@ import hashlib
 import marshal
 import os
 import stat
-from contextlib import suppress
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -53,6 +55,11 @@ class Scan:
         return self._sorted_out[0]
 
     @property
+    def strays(self) -> list[str]:
+        """The roots whose suffix says that they aren't audio, as `folder/*` brings along."""
+        return [path for path in self.named if suffix(os.path.basename(path)) in _OTHER_SUFFIXES | _SUBTITLE_SUFFIXES]
+
+    @property
     def subtitles(self) -> Stamps:
         return self._sorted_out[1]
 
@@ -84,10 +91,10 @@ def scan(roots: list[str], leave_out: str) -> Scan:
         if stat.S_ISDIR(status.st_mode):
             found.mounts += filter(os.path.ismount, lineage(root))
             _walk(root, status.st_dev, found, entered)
-        elif stat.S_ISREG(status.st_mode):
-            found.named[root] = status.st_size, status.st_mtime_ns
-        else:
+        elif not stat.S_ISREG(status.st_mode):
             found.unreadable[root] = _NOT_A_FILE
+        else:
+            found.named[root] = status.st_size, status.st_mtime_ns
     for folder in sorted({os.path.dirname(path) for path in found.named}):
         found.listings.append((folder, _subtitles_in(folder)))
     return found
@@ -122,24 +129,38 @@ def _list(folder: str, found: Scan) -> list[tuple[str, bool]]:
     """Note a folder's files. Gives the name of each folder in it, and whether that is a link."""
     listing: _Listing = []
     inner = []
-    with os.scandir(folder) as entries:
+    with _opened(folder) as handle, os.scandir(handle) as entries:
         for entry in entries:  # Most of the time of a refresh is spent in this loop.
             name = entry.name
             if name[0] == "." or name in _SYSTEM_FOLDERS:
                 continue
             try:
-                if entry.is_dir():
+                is_file = entry.is_file()
+                if not is_file and entry.is_dir():
                     inner.append((name, entry.is_symlink()))
                 elif name[name.rfind(".") :].lower() not in _OTHER_SUFFIXES:
                     status = entry.stat()
-                    if entry.is_file():
+                    if is_file:
                         listing.append((name, status.st_size, status.st_mtime_ns))
                     else:
-                        found.unreadable[entry.path] = _NOT_A_FILE
+                        found.unreadable[os.path.join(folder, name)] = _NOT_A_FILE
             except OSError as error:
-                found.unreadable[entry.path] = _cause(error)
+                found.unreadable[os.path.join(folder, name)] = _cause(error)
     found.listings.append((folder, listing))
     return sorted(inner)
+
+
+@contextmanager
+def _opened(folder: str) -> Iterator[int | str]:
+    """A descriptor, which spares each stat the way down to the folder. On Windows the listing holds the stats."""
+    if sys.platform == "win32":
+        yield folder
+        return
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
 
 
 def _subtitles_in(folder: str) -> _Listing:

@@ -47,12 +47,13 @@ class Update:
             sound_model = choose_models(db, options.sound_model, options.text_model, progress)
             self._note_places(choices)
             report = self._listen(fresh, sound_model, workers)
+            strays = self._settle_strays()
             report.removed += self._remove_gone()
             self._describe(catalogue, workers)
             speech = (self._found.subtitles, options.speech == "always", options.language, options.speech_model)
             report.skipped += transcription.run(db, workers, progress, self._roots, *speech)
 
-        lasting = self._lasting_problems()
+        lasting = dict.fromkeys(strays, "it holds no audio") | self._lasting_problems()
         if not report.skipped and self._has_caught_up():
             without_audio = (file for file in files.out_of_the_ordinary(db) if file.path in self._found.files)
             unchanged = len(self._found.files) - sum(1 for _file in without_audio)
@@ -65,7 +66,7 @@ class Update:
     def _note_places(self, choices: Choices) -> None:
         db = self._db
         with db.writing():
-            add_roots(db, self._roots)
+            add_roots(db, sorted(self._named.difference(self._found.strays)))
             files.add_places(db, "mounts", self._found.mounts)
             choices.save(db)
             files.set_offline(db, self._changes.back_online + self._changes.hidden, False)
@@ -93,6 +94,14 @@ class Update:
             )
         ]
 
+    def _settle_strays(self) -> list[str]:
+        """Those with audio become roots after all. Gives the others, but for subtitles, which have their use."""
+        db, strays = self._db, self._found.strays
+        silent = {path for path in strays if not (file := files.by_path(db, path)) or file.recording is None}
+        with db.writing():
+            add_roots(db, [path for path in strays if path not in silent])
+        return [path for path in silent if path not in self._found.subtitles]
+
     def _remove_gone(self) -> int:
         """After listening, which strikes off those that have only moved."""
         with self._db.writing():
@@ -106,7 +115,8 @@ class Update:
         db, progress = self._db, self._progress
         settle_doubts(db, progress)
         if catalogue:
-            attach(db, *catalogue, progress)
+            rows, path = catalogue
+            progress.note(f"{path.name} describes {attach(db, rows, path, progress):,} of the library's files")
         follow(db, workers, progress)
         if self._changes.fresh or self._changes.gone or catalogue:
             with db.writing():
