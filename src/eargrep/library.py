@@ -138,10 +138,12 @@ class Library:
         if os.path.isdir(path):
             raise InputError(f"{path} is a folder: describe takes one file")
         known = files.by_path(self._db, path)
+        skipped: dict[str, str] = {}
         if known is None or (os.path.exists(path) and not known.is_current()):
-            skipped = self.index(path, speech="as-before", wait=PATIENCE).skipped
-            if files.by_path(self._db, path) is None:
-                raise InputError(f"can't describe {path}: {dict(skipped).get(path, 'it holds no audio')}")
+            skipped = dict(self.index(path, speech="as-before", wait=PATIENCE).skipped)
+            known = files.by_path(self._db, path)
+        if known is None or known.problem == "":
+            raise InputError(f"can't describe {path}: {skipped.get(path, 'it holds no audio')}")
         with self._reading() as view:
             return describe(view, path, self._progress)
 

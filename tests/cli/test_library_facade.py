@@ -24,6 +24,15 @@ def test_a_path_that_was_never_indexed_is_named(samples, folder):
     assert not any("indexed under" in note for note in samples.search("helicopter", DOG.parent).notes)
 
 
+def test_a_file_that_is_not_audio_is_refused_and_leaves_no_trace(samples, folder):
+    (folder / "notes.txt").write_text("Take two was best.")
+    before = samples.status()
+    for _ in range(2):
+        with pytest.raises(InputError, match="can't describe"):
+            samples.describe(folder / "notes.txt")
+    assert (samples.status().roots, samples.status().skipped) == (before.roots, [])
+
+
 def test_hits_are_examples(samples):
     dog, thunder = samples.search("dog barking")[0], samples.search("thunder")[0]
     samples.teach("rex", [dog], thunder)
