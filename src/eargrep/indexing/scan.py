@@ -27,6 +27,7 @@ _OTHER_SUFFIXES = frozenset(
 """Never opened. Anything in neither set is tried, and passed over quietly if it holds no audio."""
 _SUBTITLE_SUFFIXES = frozenset({".srt", ".vtt"})
 _SYSTEM_FOLDERS = frozenset({"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir", "lost+found"})
+_PLAIN = 2  # What later versions of `marshal` write depends on reference counts.
 _NOT_A_FILE = "it is a pipe, socket or device, not a regular file"
 
 Stamps = dict[str, tuple[int, int]]
@@ -41,8 +42,8 @@ def suffix(name: str) -> str:
 
 @dataclass
 class Scan:
-    listings: list[tuple[str, _Listing]] = field(default_factory=list)
-    """Each folder, with the name, size and time of its files. Paths are made only if something has changed."""
+    listings: list[tuple[str, bytes]] = field(default_factory=list)
+    """Each folder, with the name, size and time of its files. They stay packed unless something has changed."""
     named: Stamps = field(default_factory=dict)
     """The roots that are files, which are tried whatever their suffix."""
     unreadable: dict[str, str] = field(default_factory=dict)
@@ -57,23 +58,27 @@ class Scan:
     @property
     def strays(self) -> list[str]:
         """The roots whose suffix says that they aren't audio, as `folder/*` brings along."""
-        return [path for path in self.named if suffix(os.path.basename(path)) in _OTHER_SUFFIXES | _SUBTITLE_SUFFIXES]
+        others = _OTHER_SUFFIXES | _SUBTITLE_SUFFIXES
+        return [path for path in self.named if suffix(os.path.basename(path)) in others]
 
     @property
     def subtitles(self) -> Stamps:
         return self._sorted_out[1]
 
+    def add(self, folder: str, listing: _Listing) -> None:
+        self.listings.append((folder, marshal.dumps(listing, _PLAIN)))
+
     def digest(self) -> str:
         """The same only for scans that found the same."""
         found = (self.listings, self.named, self.unreadable, self.mounts)
-        return hashlib.sha256(marshal.dumps(found, 2)).hexdigest()  # Later versions depend on reference counts.
+        return hashlib.sha256(marshal.dumps(found, _PLAIN)).hexdigest()
 
     @cached_property
     def _sorted_out(self) -> tuple[Stamps, Stamps]:
         files, subtitles = dict(self.named), Stamps()
         for folder, listing in self.listings:
             prefix = os.path.join(folder, "")
-            for name, size, modified in sorted(listing):
+            for name, size, modified in sorted(marshal.loads(listing)):
                 (subtitles if suffix(name) in _SUBTITLE_SUFFIXES else files)[prefix + name] = size, modified
         return files, subtitles
 
@@ -96,7 +101,7 @@ def scan(roots: list[str], leave_out: str) -> Scan:
         else:
             found.named[root] = status.st_size, status.st_mtime_ns
     for folder in sorted({os.path.dirname(path) for path in found.named}):
-        found.listings.append((folder, _subtitles_in(folder)))
+        found.add(folder, _subtitles_in(folder))
     return found
 
 
@@ -146,7 +151,7 @@ def _list(folder: str, found: Scan) -> list[tuple[str, bool]]:
                         found.unreadable[os.path.join(folder, name)] = _NOT_A_FILE
             except OSError as error:
                 found.unreadable[os.path.join(folder, name)] = _cause(error)
-    found.listings.append((folder, listing))
+    found.add(folder, listing)
     return sorted(inner)
 
 

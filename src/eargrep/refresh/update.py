@@ -36,9 +36,9 @@ class Update:
 
     def run(self, choices: Choices, receipt: Receipt, is_settled: Callable[[str, Stamp], bool] | None) -> IndexReport:
         db, options, progress = self._db, self._options, self._progress
-        fresh = {
-            path: stamp for path, stamp in self._changes.fresh.items() if not is_settled or is_settled(path, stamp)
-        }
+        fresh = self._changes.fresh
+        if is_settled:
+            fresh = {path: stamp for path, stamp in fresh.items() if is_settled(path, stamp)}
         # Read first: a mistake in it shouldn't surface after hours of work.
         catalogue = _read_catalogue(Path(absolute(options.catalogue))) if options.catalogue else None
         discard_indexes_from_later(db)
@@ -52,16 +52,7 @@ class Update:
             self._describe(catalogue, workers)
             speech = (self._found.subtitles, options.speech == "always", options.language, options.speech_model)
             report.skipped += transcription.run(db, workers, progress, self._roots, *speech)
-
-        lasting = dict.fromkeys(strays, "it holds no audio") | self._lasting_problems()
-        if not report.skipped and self._has_caught_up():
-            without_audio = (file for file in files.out_of_the_ordinary(db) if file.path in self._found.files)
-            unchanged = len(self._found.files) - sum(1 for _file in without_audio)
-            receipt.save(IndexReport(unchanged=unchanged, skipped=sorted(lasting.items())), self._next_expiry())
-        report.unchanged = self._changes.unchanged
-        report.offline = sum(files.by_id(db, file.id) is not None for file in self._changes.offline)
-        report.skipped = sorted((dict(report.skipped) | lasting).items())
-        return report
+        return self._conclude(report, strays, receipt)
 
     def _note_places(self, choices: Choices) -> None:
         db = self._db
@@ -125,10 +116,20 @@ class Update:
         View(db).tidy()
         db.shrink()
 
-    def _lasting_problems(self) -> dict[str, str]:
-        """Those that every run reports, until the files change."""
-        listed = (file for file in files.with_problems(self._db) if is_under(file.path, self._named))
-        return self._found.unreadable | {file.path: file.problem or "" for file in listed}
+    def _conclude(self, report: IndexReport, strays: list[str], receipt: Receipt) -> IndexReport:
+        """Add what every run reports until the files change, and leave a receipt if nothing is to be tried again."""
+        db = self._db
+        lasting = dict.fromkeys(strays, "it holds no audio") | self._found.unreadable
+        listed = (file for file in files.with_problems(db) if is_under(file.path, self._named))
+        lasting |= {file.path: file.problem or "" for file in listed}
+        if not report.skipped and self._has_caught_up():
+            without_audio = (file for file in files.out_of_the_ordinary(db) if file.path in self._found.files)
+            unchanged = len(self._found.files) - sum(1 for _file in without_audio)
+            receipt.save(IndexReport(unchanged=unchanged, skipped=sorted(lasting.items())), self._next_expiry())
+        report.unchanged = self._changes.unchanged
+        report.offline = sum(files.by_id(db, file.id) is not None for file in self._changes.offline)
+        report.skipped = sorted((dict(report.skipped) | lasting).items())
+        return report
 
     def _has_caught_up(self) -> bool:
         """Whether the library now holds just what the scan found, and nothing whose state the scan doesn't show."""
