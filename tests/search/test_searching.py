@@ -1,12 +1,16 @@
 import shutil
 import struct
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from support import BIRDS, DOG, PHONE, RATE, SAMPLES, THUNDER, load, names, scene, write
 
 import eargrep
+from eargrep.layer.text import place
 from eargrep.layer.vocabulary import vocabulary
+from eargrep.search.evidence import FileScores
+from eargrep.search.self_teaching import teachers
 
 
 @pytest.mark.parametrize(
@@ -170,6 +174,13 @@ def test_named_files_teach_a_new_word_until_they_go(samples, folder):
     assert names(samples.search("day 3")) == names(samples.search("ZOOM0099"))[:1] == ["ZOOM0099.wav"]
     samples.forget(folder)
     assert samples.search("zorblax") == []
+
+
+def test_close_names_teach_only_while_few_have_the_very_words():
+    view = SimpleNamespace(meaning_of=np.ones(6), recording_of=np.ones(6))
+    for literal, expected in ((3, 6), (4, 4)):
+        named = FileScores(np.full(6, 0.8), None, np.arange(6) < literal)
+        assert len(teachers(view, place("door slam"), named)) == expected
 
 
 def test_every_label_of_the_vocabulary_can_be_asked_for(samples):

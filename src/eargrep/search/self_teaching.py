@@ -17,7 +17,7 @@ from eargrep.text.words import STOP_WORDS
 from eargrep.vectors import best, cosines, unit
 
 _WELL_NAMED = 0.7
-_MOST_TEACHERS = 64
+_ENOUGH_TEACHERS, _MOST_TEACHERS = 4, 64
 _WINDOWS_PER_TEACHER = 3
 _COUNTER_EXAMPLES = 160
 _AMENDED_WINDOWS = 3000
@@ -78,7 +78,10 @@ def teachers(view: View, placement: Placement, names: FileScores) -> np.ndarray:
     """The ids of files whose names and tags are about the query. Words such as `Day 3` teach nothing."""
     if not set(meaningful_words(placement.text)) - STOP_WORDS:
         return np.zeros(0, np.intp)
-    return np.flatnonzero((names.scores >= _WELL_NAMED) & (view.meaning_of > 0) & (view.recording_of > 0))
+    chosen = np.flatnonzero((names.scores >= _WELL_NAMED) & (view.meaning_of > 0) & (view.recording_of > 0))
+    # A name that is only close may be of another sound, as "door slam" is to "door bell".
+    literal = chosen[names.literal[chosen]]
+    return literal if len(literal) >= _ENOUGH_TEACHERS else chosen
 
 
 def lesson_from_names(view: View, placement: Placement, names: FileScores) -> Lesson | None:
