@@ -172,7 +172,7 @@ class Library:
         examples: Examples = (),
         counter_examples: Examples = (),
         *,
-        labels: PathLike | None = None,
+        labels: Paths | None = None,
         label: str | None = None,
         false_alarms: float | None = None,
     ) -> "TeachReport":

@@ -132,6 +132,7 @@ def test_only_detectors_are_imported_or_overwritten(whistles, folder):
 def test_unusable_examples_are_explained(library, folder):
     silent = write(folder / "silent.flac", np.zeros(RATE))
     (folder / "empty").mkdir()
+    (folder / "marks.txt").write_text("1\t2\n")
     for arguments, cause in [
         (("x", []), "at least one example"),
         (("x", [], [DOG]), "at least one example"),
@@ -140,6 +141,7 @@ def test_unusable_examples_are_explained(library, folder):
         (("x", [folder / "gone.wav"]), "no such file"),
         (("x", [folder / "empty"]), "no audio files"),
         (("x", [DOG], [DOG]), "both"),
+        (("x", [folder / "marks.txt"]), "give it with --labels"),
         (('a"b', [DOG]), "can't name"),
     ]:
         with pytest.raises(InputError, match=cause):
@@ -185,10 +187,10 @@ def test_genres_compete_along_a_timeline(samples, folder):
 def test_the_commands(taught, whistles, folder):
     field, labels = taught[0] / "audio/field.flac", folder / "marks.txt"
     labels.write_text("4\t4.4\tfall\n")
-    done = run(
-        "teach", "fall", field, "--labels", labels, "--not", f"{field}@2-2.4", f"{field}@11-11.4", library=whistles
-    )
-    assert "1 example and 2 counter-examples" in done.stdout
+    (more := folder / "more.txt").write_text("9\t9.4\tfall\n")
+    wrong = f"{field}@2-2.4", f"{field}@11-11.4"
+    done = run("teach", "fall", "--labels", labels, more, field, "--not", *wrong, library=whistles)
+    assert "2 examples and 2 counter-examples" in done.stdout
     assert "false alarms an hour" in done.stdout
     listed = run("detectors", "list", "--json", library=whistles).stdout.splitlines()
     assert [json.loads(line)["name"] for line in listed] == ["fall", "Rise"]

@@ -11,9 +11,12 @@ from eargrep.events.background import stock
 from eargrep.events.candidates import screens
 from eargrep.events.cascade import anchors_of
 from eargrep.events.decoder import best_path, two_state_runs
+from eargrep.events.neighbours import spread, warped_likeness
+from eargrep.events.rates import FalseAlarms
 from eargrep.events.scanning import FIND, merged
 from eargrep.events.sheet import Sheet, Stretch
 from eargrep.timeline import Segment
+from eargrep.vectors import unit
 
 
 def problem():
@@ -69,3 +72,31 @@ def test_a_short_find_inside_a_long_one_leaves_one_of_them():
     short = np.array([(1, 1.5, 2.1, 0.7), (1, 3, 3.5, 0.9), (1, 10, 10.5, 0.8), (2, 10, 10.5, 0.1)], FIND)
     kept = sorted(find[:3] for find in merged(short, long).tolist())
     assert kept == [(1, 1.5, 2.1), (1, 2, 4), (1, 10, 10.5), (2, 10, 10.5)]
+
+
+def test_warped_likeness_is_the_best_path():
+    rng = np.random.default_rng(0)
+    asked, known = unit(rng.normal(size=(2, 3, 4))), unit(rng.normal(size=(3, 6, 4)))
+    paths = [path for path in itertools.product(range(6), repeat=3) if set(np.diff(path)) <= {0, 1, 2}]
+    expected = [
+        [max(np.sum(one * other[list(p)]) - 0.08 * np.sum(np.diff(p) != 1) for p in paths) for other in known]
+        for one in asked
+    ]
+    assert warped_likeness(asked, known) == pytest.approx(np.array(expected), abs=1e-5)
+
+
+def test_a_find_takes_after_the_windows_that_sound_like_it():
+    one, other = (Stretch(stock().features.during(span)) for span in (Segment(0, 2), Segment(200, 202)))
+    sheet = Sheet([one] * 9 + [other] * 9, 14, 21)
+    anchors, evidence = sheet.starts + 25, np.repeat([0.4, 1.0, 0.2, 0.8], [1, 8, 8, 1])
+    known = spread(sheet, anchors, np.arange(18), evidence)
+    assert known.evidence[0] > 0.7 > 0.5 > known.evidence[-1]
+    lifted, sunk = known.reconsider(sheet, anchors[[3, 12]], np.array([0.6, 0.6]))
+    assert lifted > 0.7 > 0.5 > sunk
+
+
+def test_false_alarms_are_extrapolated_beyond_those_seen():
+    peaks = 0.05 * np.random.default_rng(0).exponential(size=2000)
+    alarms = FalseAlarms(np.sort(peaks[peaks < 0.4])[::-1], hours=2)
+    assert alarms.per_hour(0.45) == pytest.approx(1000 * np.exp(-9), rel=0.7)
+    assert alarms.per_hour(alarms.threshold(3)) == pytest.approx(3, rel=0.15)

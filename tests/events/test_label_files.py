@@ -12,7 +12,7 @@ RAVEN = "Selection\tView\tBegin Time (s)\tEnd Time (s)\tLow Freq (Hz)\tHigh Freq
 def marks(folder, text, wanted="piha", *, name="dawn.txt", offered=(), insist=False):
     (folder / "dawn.wav").touch()
     (folder / name).write_text(text, encoding="utf-8")
-    return read_labels(folder / name, wanted, insist, list(offered), [])[0]
+    return read_labels([folder / name], wanted, insist, list(offered), [])[0]
 
 
 def test_audacity_labels_with_the_name_are_examples_and_the_rest_counter_examples(folder):
@@ -55,6 +55,18 @@ def test_raven_file_sequences_use_the_offset_into_the_named_file(folder):
     table = "Begin Time (s)\tEnd Time (s)\tBegin Path\tFile Offset (s)\n3601\t3603\tD:\\site\\dawn.wav\t1\n"
     (mark,) = marks(folder, table, name="season.txt")
     assert (mark.path, mark.span) == (str(folder / "dawn.wav"), Segment(1, 3))
+
+
+def test_several_files_are_read_as_one(folder):
+    tables = {"dawn": "1\t2\tpiha\n", "noon": "3\t4\twren\n", "dusk": ""}
+    for name, text in tables.items():
+        (folder / f"{name}.wav").touch()
+        (folder / f"{name}.txt").write_text(text)
+    found, _files = read_labels([folder / f"{name}.txt" for name in tables], "piha", False, [], [])
+    assert [(m.path, m.positive) for m in found] == [
+        (str(folder / "dawn.wav"), True),
+        (str(folder / "noon.wav"), False),
+    ]
 
 
 def test_the_audio_must_be_known(folder):

@@ -6,6 +6,7 @@ import click
 
 from eargrep.cli.options import with_library
 from eargrep.cli.output import plural, say, show, show_json, show_table
+from eargrep.events import TABLE_SUFFIXES
 
 if TYPE_CHECKING:
     from eargrep import Library
@@ -13,28 +14,32 @@ if TYPE_CHECKING:
 
 
 class _Teach(click.Command):
-    """Click gives an option one value, but `--not` takes every word up to the next option."""
+    """Click gives an option one value, but `--not` takes each word up to the next option, and `--labels` each table."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         spread: list[str] = []
-        negating = False
+        option = ""
         for index, word in enumerate(args):
             if word == "--":
                 spread += args[index:]
                 break
             if word.startswith("-"):
-                negating = word.partition("=")[0] == "--not"
-            elif negating and spread[-1] != "--not":
-                spread.append("--not")
+                option = word.partition("=")[0]
+            elif spread[-1:] != [option] and (option == "--not" or (option == "--labels" and _is_table(word))):
+                spread.append(option)
             spread.append(word)
         return super().parse_args(ctx, spread)
+
+
+def _is_table(word: str) -> bool:
+    return word.lower().endswith(TABLE_SUFFIXES)
 
 
 @click.command(cls=_Teach)
 @click.argument("name")
 @click.argument("examples", metavar="[EXAMPLE]...", nargs=-1)
 @click.option("--not", "counter_examples", metavar="EXAMPLE...", multiple=True, help="Sounds that it must not find.")
-@click.option("--labels", metavar="FILE", help="Take examples from Audacity labels, a Raven table or a CSV file.")
+@click.option("--labels", metavar="FILE...", multiple=True, help="Examples from Audacity labels, Raven tables or CSV.")
 @click.option("--label", metavar="TEXT", help="The label that marks the target there. [default: NAME]")
 @click.option(
     "--false-alarms",
@@ -88,7 +93,7 @@ def remove(library: "Library", as_json: bool, name: str) -> None:
         show(f"Removed {name}")
 
 
-@detectors.command()
+@detectors.command(short_help="Write a detector to a file.")
 @click.argument("name")
 @click.argument("file")
 @with_library
@@ -117,13 +122,13 @@ def _show_report(report: "TeachReport", as_json: bool) -> None:
         show_json(report)
         return
     show(f"{report.name}: {report.kind} of about {report.seconds:g} s, from {_sources(report)}")
+    show(f"Expected: {_expected(report)}")
     show("Key events, in the order of the search:")
     for key in report.key_events:
         remarks = [f"{key.kernel} SVM", *["reads the audio"] * (key.stage == "audio"), *["from the pool"] * key.pooled]
         others = "of all audio" if key.stage == "screen" else "of similar sounds"
         show(f"  {key.description} ({', '.join(remarks)})")
         show(f"    detects {key.detection_rate:.0%} of the examples, and {key.false_alarm_rate:.0%} {others}")
-    show(f"Expected: {_expected(report)}")
     query = report.name if report.name.replace("-", "_").isidentifier() else f"'\"{report.name}\"'"
     show(f"Search with: eargrep search event:{query}")
 
@@ -135,4 +140,5 @@ def _sources(report: "TeachReport") -> str:
 
 def _expected(report: "TeachReport") -> str:
     rate = report.false_alarms_per_hour
-    return f"{report.detection_rate:.0%} detected, {f'{rate:g}' if rate >= 0.01 else 'under 0.01'} false alarms an hour"
+    often = f"about {rate:g}" if rate >= 0.1 else "under 0.1"
+    return f"{report.detection_rate:.0%} detected, {often} false alarms an hour"

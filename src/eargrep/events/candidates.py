@@ -22,7 +22,6 @@ PLANES = {
 }
 TRUNK_PLANES, WAVELET_PLANES = ("trunk", "summary", "class"), ("rise", "shape", "lines", "chords")
 PARTS = {"whole": (0.0, 1.0), "beginning": (0.0, 0.55), "middle": (0.25, 0.75), "end": (0.45, 1.0)}
-_SHORTEST_BY_SECOND = 20
 _MUSICAL_LINES = slice(8, 68)  # 100 Hz to 3 kHz
 
 
@@ -47,7 +46,7 @@ class Candidate:
 
     def suits(self, window: int) -> bool:
         """Whole seconds say more about what surrounds a short sound than about the sound."""
-        return window >= _SHORTEST_BY_SECOND or not self.is_by_second
+        return window >= FRAMES_PER_CELL or not self.is_by_second
 
     def __str__(self) -> str:
         details = [PLANES[self.plane]]

@@ -17,6 +17,8 @@ from eargrep.timeline import Segment
 
 _FAINT = 0.3
 """The share of the threshold under which only the best find of a stretch is kept."""
+_CLOSE = 0.5
+"""The share of the threshold from which a find is put to its neighbours."""
 _STRAY_COST = 0.04
 """For each hop that a part lies from its usual place."""
 _SUSTAIN = 0.65
@@ -118,21 +120,24 @@ def best_path(emissions: np.ndarray, switch_cost: float) -> np.ndarray:
 
 def _events(model: Model, sheet: Sheet, seen: Observations, curve: np.ndarray, strays: np.ndarray) -> Iterator[Find]:
     hop = model.target.hop
-    places = peaks(curve, max(2, sheet.window // (2 * hop)), _FAINT * model.threshold)
+    places = peaks(curve, model.target.peak_reach, _FAINT * model.threshold)
     if not len(places):
         return
     anchors = seen.anchors[places]
+    evidence = curve[places]
+    if model.neighbours and (close := evidence >= _CLOSE * model.threshold).any():
+        evidence[close] = model.neighbours.reconsider(sheet, anchors[close], evidence[close])
     blocks = np.array_split(anchors, len(anchors) // 1000 + 1)
     reach = np.concatenate([model.likenesses.nearest_reach(sheet, block) for block in blocks])
     edges = anchors[:, None] + reach + strays[:, places].T * hop / 2
     owners, taken = sheet.owner(anchors), np.zeros(sheet.size, bool)
-    for index in np.argsort(-curve[places], kind="stable").tolist():
+    for index in np.argsort(-evidence, kind="stable").tolist():
         start, end = edges[index].tolist()
         frames = taken[max(0, round(start)) : round(max(end, start + 1))]
         if not taken[anchors[index]] and frames.sum() < 0.4 * len(frames):
             frames[:] = True
             owner = int(owners[index])
-            yield Find(owner, sheet.span(owner, start, max(end, start + 1)), float(curve[places[index]]))
+            yield Find(owner, sheet.span(owner, start, max(end, start + 1)), float(evidence[index]))
 
 
 def _runs(model: Model, sheet: Sheet, seen: Observations, curve: np.ndarray) -> Iterator[Find]:

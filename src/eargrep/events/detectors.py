@@ -44,7 +44,7 @@ class Detectors:
         examples: Paths = (),
         counter_examples: Paths = (),
         *,
-        labels: PathLike | None = None,
+        labels: Paths | None = None,
         false_alarms: float | None = None,
         label: str | None = None,
         features: str | None = None,
@@ -63,10 +63,11 @@ class Detectors:
             clips = saved_clips(self._db, entry) if entry else []
             settings = unpack(detectors.blob(self._db, entry, "settings"), Settings) if entry else Settings()
         settings = _changed(settings, false_alarms, features, key_events)
-        if label is not None and labels is None:
+        tables = [] if labels is None else _listed(labels)
+        if label is not None and not tables:
             raise InputError("a label can only be chosen from a label file: give one with --labels")
         notes: list[str] = []
-        table = None if labels is None else (labels, name if label is None else label, label is not None)
+        table = (tables, name if label is None else label, label is not None) if tables else None
         given = gather(_listed(examples), _listed(counter_examples), table, notes, self._progress)
         _check_signs(given)
         for clip in given:

@@ -9,6 +9,7 @@ import numpy as np
 from eargrep.audio import decode
 from eargrep.audio.source import Source
 from eargrep.errors import AudioError, InputError
+from eargrep.events import TABLE_SUFFIXES
 from eargrep.events.clips import (
     CONTEXT_SECONDS,
     EXCERPT_SECONDS,
@@ -21,7 +22,7 @@ from eargrep.events.clips import (
 )
 from eargrep.events.label_files import read_labels
 from eargrep.examples import Example
-from eargrep.indexing.scan import media_in
+from eargrep.indexing.scan import media_in, suffix
 from eargrep.paths import PathLike, absolute
 from eargrep.progress import Progress
 from eargrep.timeline import Segment, format_time
@@ -33,11 +34,11 @@ _SILENCE = 1e-6
 def gather(
     examples: list[PathLike],
     counter_examples: list[PathLike],
-    labels: tuple[PathLike, str, bool] | None,
+    labels: tuple[list[PathLike], str, bool] | None,
     notes: list[str],
     progress: Progress,
 ) -> list[Clip]:
-    """`labels` is a label file, the label wanted, and whether that was asked for outright.
+    """`labels` is the label files, the label wanted, and whether that was asked for outright.
 
     A bad example that was named is an error. One from a folder or a label file is passed over with a note.
     """
@@ -55,7 +56,7 @@ def gather(
             raise InputError(f"the folder {example.path} holds no audio files")
     if labels:
         whole = [mark.path for mark in named + listed if mark.positive and mark.span is None]
-        marks, labelled = read_labels(Path(absolute(labels[0])), labels[1], labels[2], whole, notes)
+        marks, labelled = read_labels([Path(absolute(path)) for path in labels[0]], labels[1], labels[2], whole, notes)
         # A file given beside its labels says where they apply. It isn't an example from end to end.
         named, listed = ([m for m in ms if m.span or m.path not in labelled] for ms in (named, listed))
         listed += marks
@@ -72,6 +73,8 @@ def gather(
         except (AudioError, OSError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             problems.append(f"can't use the example {Example(mark.path, mark.span)}: {cause}")
+            if suffix(mark.path) in TABLE_SUFFIXES:
+                problems[-1] += ". If it holds labels, give it with --labels"
             if mark in named:
                 raise InputError(problems[-1]) from error
         progress.advance(1)

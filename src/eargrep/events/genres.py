@@ -15,16 +15,19 @@ from eargrep.events.model import Model
 from eargrep.events.sheet import Sheet, Stretch
 from eargrep.features import cell_weights
 from eargrep.hits import THRESHOLD
-from eargrep.models.trunk import CELLS, FRAMES_PER_CELL
+from eargrep.models.trunk import CELLS, FRAMES, FRAMES_PER_CELL
+from eargrep.store import recordings
 from eargrep.store.database import Database
 from eargrep.timeline import Segment
 from eargrep.vectors import unit
 
 _MOST_WINDOWS = 2500
-_SLACK = 1.0
+_SLACK = 0.5
 _OWN = 0.1
 """The weight of a detector's own evidence, beside that of the contest."""
 _SWITCH_COST = 0.5
+_EDGE_SECONDS, _SIDE_SECONDS = 3.0, 7
+"""How far an edge may move, and how much on each side describes what it parts."""
 _LEAST = 0.35
 """The share of its threshold that a winner's own evidence must reach: the audio may be of no taught genre."""
 
@@ -45,12 +48,38 @@ def label(db: Database, models: list[Model], recording: int) -> Iterator[tuple[S
     nothing = np.where(evidence.max(axis=1) > _LEAST / 2, -_SWITCH_COST / 2, _SWITCH_COST / 4) + emissions.max(axis=1)
     path = best_path(np.column_stack([emissions, np.where(sounding, nothing, nothing + _SWITCH_COST)]), _SWITCH_COST)
     edges = np.flatnonzero(np.diff(path, prepend=-1, append=-1)).tolist()
-    for first, stop in pairwise(edges):
+    times = [0.0, *(_change(db, recording, *edges[at : at + 3]) for at in range(len(edges) - 2)), end]
+    for (first, stop), span in zip(pairwise(edges), pairwise(times), strict=True):
         if (winner := int(path[first])) < len(models):
             model, mean = models[winner], evidence[first:stop, winner].mean()
             if mean >= _LEAST * model.threshold:
                 score = max(float(model.score(mean)), THRESHOLD)
-                yield CELLS.span(first, stop).within(Segment(0, end)), winner, score
+                yield Segment(*span), winner, score
+
+
+def _change(db: Database, recording: int, before: int, edge: int, after: int) -> float:
+    """The time near an edge, given in seconds with those on either side, at which one spectrum gives way to another.
+
+    A second that holds two genres may go to either, and so may its neighbours, which the trunk heard with it.
+    """
+    reach = round(min(_EDGE_SECONDS, (edge - before) / 2, (after - edge) / 2) * FRAMES_PER_CELL)
+    around = CELLS.span(max(before, edge - _SIDE_SECONDS), min(after, edge + _SIDE_SECONDS))
+    features = recordings.features(db, recording, around)
+    middle = (edge - round(around.start)) * FRAMES_PER_CELL
+    if features is None or middle + reach > len(features.wavelets):
+        return float(edge)
+    image = features.wavelets.astype(np.float32)
+    sides, doubtful = (
+        (image[: middle - reach // 2], image[middle + reach // 2 :]),
+        image[middle - reach : middle + reach],
+    )
+    shared = (sides[0].var(axis=0) + sides[1].var(axis=0)) / 2 + 1
+    early, late = (
+        (np.square(doubtful - side.mean(axis=0)) / variance + np.log(variance)).sum(axis=1)
+        for side, variance in ((side, (side.var(axis=0) + shared) / 2) for side in sides)
+    )
+    # Each side keeps a frame or more, so that two changes can't meet.
+    return edge + (int(np.cumsum(late - early)[:-1].argmax()) + 1 - reach) * FRAMES.step
 
 
 class _Contest:

@@ -38,15 +38,16 @@ class Label:
 
 
 def read_labels(
-    path: Path, wanted: str, insist: bool, offered: list[str], notes: list[str]
+    paths: list[Path], wanted: str, insist: bool, offered: list[str], notes: list[str]
 ) -> tuple[list[Mark], set[str]]:
-    """The marks in a label file, and the audio files that it is about. `offered` are files that it may mean."""
-    labels = parse_labels(path)
+    """The marks in label files, read as one, and the audio that they are about. `offered` are files they may mean."""
+    # Raven lists a selection once for each view.
+    labels = list({(one.file, one.span, one.text): one for path in paths for one in _located(path, offered)}.values())
+    source = str(paths[0]) if len(paths) == 1 else f"the set of {len(paths)} label files"
     if not labels:
-        raise InputError(f"{path} holds no labels")
-    files = {name: _audio_file(path, name, offered) for name in dict.fromkeys(label.file for label in labels)}
-    chosen = _chosen(path, labels, wanted, insist)
-    marks = [Mark(files[label.file], label.span, True, label.band) for label in chosen]
+        raise InputError(f"{source} holds no labels")
+    chosen = _chosen(source, labels, wanted, insist)
+    marks = [Mark(label.file, label.span, True, label.band) for label in chosen]
     taken = {label.text for label in chosen}
     others = [label for label in labels if label.text and label.text not in taken and not _mentions(label.text, wanted)]
     others = [
@@ -55,10 +56,16 @@ def read_labels(
         if not any(label.file == one.file and label.span.intersects(one.span.padded(-1e-3)) for one in chosen)
     ]
     if others:
-        notes.append(f"{len(others)} spans with other labels in {path.name} serve as counter-examples")
-    marks += [Mark(files[label.file], label.span, False) for label in others]
-    # Raven lists a selection once for each view.
-    return list({(mark.path, mark.span): mark for mark in marks}.values()), set(files.values())
+        notes.append(f"{len(others)} spans with other labels serve as counter-examples")
+    marks += [Mark(label.file, label.span, False) for label in others]
+    return marks, {label.file for label in labels}
+
+
+def _located(path: Path, offered: list[str]) -> list[Label]:
+    """Each with the path of its audio."""
+    labels = parse_labels(path)
+    files = {name: _audio_file(path, name, offered) for name in dict.fromkeys(label.file for label in labels)}
+    return [replace(label, file=files[label.file]) for label in labels]
 
 
 def parse_labels(path: Path) -> list[Label]:
@@ -108,7 +115,7 @@ def _band(low: str, high: str) -> tuple[float, float] | None:
     return (lowest, highest) if lowest is not None and highest is not None and lowest < highest else None
 
 
-def _chosen(path: Path, labels: list[Label], wanted: str, insist: bool) -> list[Label]:
+def _chosen(source: str, labels: list[Label], wanted: str, insist: bool) -> list[Label]:
     """The labels with the wanted text. Failing that, all of them, if they can only be of one thing."""
     for matches in (_is_named, _mentions):
         if found := [label for label in labels if matches(label.text, wanted)]:
@@ -118,7 +125,7 @@ def _chosen(path: Path, labels: list[Label], wanted: str, insist: bool) -> list[
     if not insist and (len({fold(text) for text in counts}) <= 1 or numbered):
         return labels
     held = ", ".join(f"{text[:40]!r} ({count})" for text, count in counts.most_common(12)) or "only blank ones"
-    raise InputError(f"{path} has no label {wanted!r}. It has {held}: choose one with --label")
+    raise InputError(f"{source} has no label {wanted!r}. It has {held}: choose one with --label")
 
 
 def _is_named(text: str, wanted: str) -> bool:

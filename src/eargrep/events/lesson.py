@@ -7,11 +7,13 @@ import numpy as np
 from eargrep.events.background import Background, stock
 from eargrep.events.candidates import Candidate
 from eargrep.events.cascade import anchors_of
+from eargrep.events.decoder import peaks
 from eargrep.events.model import Target
 from eargrep.events.sheet import Sheet
 from eargrep.events.variants import Reel, Variant
 from eargrep.models.trunk import FRAMES
 from eargrep.timeline import Segment
+from eargrep.vectors import best
 
 EXAMPLE, COUNTER, BESIDE, UNLABELLED = range(4)
 """The roles of windows. Those beside an example are unlabelled too, but no sample of the library."""
@@ -68,6 +70,8 @@ class Lesson:
         by_role = (rng.permutation(np.flatnonzero(rows[:, 1] == role))[:most] for role, most in _MOST_WINDOWS.items())
         rows = rows[np.sort(np.concatenate(list(by_role)))]
         self.marked = Windows(rows[:, 0], rows[:, 1], rows[:, 2])
+        self.is_as_given = np.array([reel.as_given for reel in reels])[sheet.owner(self.marked.anchors)]
+        """For each of `marked`."""
         self.reach = rows[rows[:, 1] == EXAMPLE, 3:]
         """For each window of an example: the frames to that example's start and end."""
 
@@ -76,6 +80,15 @@ class Lesson:
         anchors = self.anchors[places]
         neighbourhood = {"event": 2, "sound": 3, "genre": 2}[self.target.kind] * self.target.window
         return Windows(anchors, np.full(len(anchors), UNLABELLED), 2 * _GROUPS_APART + anchors // neighbourhood)
+
+    def highest(self, curve: np.ndarray, count: int) -> np.ndarray:
+        """The places of the highest unlabelled peaks of a curve over `anchors`, highest first."""
+        curve = np.where(self.is_unlabelled, curve, -np.inf)
+        places = peaks(curve, self.target.peak_reach, -np.inf)
+        if not self.target.ordered:  # A sustained sound has many peaks, and must count once.
+            places = places[np.argsort(-curve[places], kind="stable")]
+            places = places[np.unique(self.unlabelled(places).groups, return_index=True)[1]]
+        return places[best(curve[places], count)]
 
     def _rows(self, index: int, variant: Variant) -> list[tuple[int, int, int, int, int]]:
         sheet, sound, window = self.sheet, variant.sound, self.target.window

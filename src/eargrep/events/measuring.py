@@ -14,6 +14,8 @@ from eargrep.timeline import Segment
 _LONGEST_EVENT, _SHORTEST_GENRE = 2.2, 5.5
 _WINDOWS = {"sound": 36, "genre": 75}
 _COMMON_BANDS = 21  # Up to 7 kHz.
+_AUDIBLE_PART = 0.05
+"""With this much of its energy in the common bands, a target is sought there if most files have no higher ones."""
 _STANDS_OUT = 10.0  # A band's peak over its background, as a ratio of powers.
 _TYPES_APART = 1.5
 """Octaves of length, plus the share of the spectrum that isn't common."""
@@ -103,7 +105,8 @@ def target_of(sounds: list[Sound], usual_bands: int) -> Target:
     # Bands that the target hardly uses would only tell files apart by their sample rates and codecs.
     needed = int(np.searchsorted(np.cumsum(spectrum), 0.7)) + 1
     bands = min(most, usual_bands - 1, _COMMON_BANDS)
-    bands = min(most, needed + 3) if needed > bands else bands
+    if needed > bands and (needed < usual_bands or spectrum[:bands].sum() < _AUDIBLE_PART):
+        bands = min(most, needed + 3)
     length = float(np.median([sound.extent.duration for sound in sounds]))
     return Target(kind, window, bands, length, pause, _band(sounds, spectrum), _is_tuned(sounds))
 
@@ -127,7 +130,9 @@ def _is_tuned(sounds: list[Sound]) -> bool:
     spectra = np.array([sound.spectrum[:bands] for sound in sounds])
     pure = np.sort(spectra, axis=1)[:, -4:].sum(axis=1).mean() > 0.9
     alike = np.abs(spectra - spectra.mean(axis=0)).sum(axis=1).mean() < 0.2
-    return bool(pure and alike and np.median([sound.glide for sound in sounds]) < 0.25)
+    # A machine's tone is on or off, where a whistled note swells and fades.
+    loud, audible = (sum((s.loudness >= s.loudness.max() / ratio).sum() for s in sounds) for ratio in (4, 100))
+    return bool(pure and alike and loud > 0.55 * audible and np.median([sound.glide for sound in sounds]) < 0.25)
 
 
 def _band(sounds: list[Sound], spectrum: np.ndarray) -> tuple[float, float]:

@@ -6,16 +6,15 @@ import numpy as np
 
 from eargrep.events import svm
 from eargrep.events.candidates import Candidate
-from eargrep.events.decoder import peaks
 from eargrep.events.lesson import EXAMPLE, Lesson, Windows
 from eargrep.events.model import Screen
+from eargrep.events.prototype import Prototype
 from eargrep.events.rates import scaling, separation, slack_of
-from eargrep.vectors import best
 
 _RANDOM, _NEAR, _HARD = 250, 60, 450
 _AGREEING = 0.3
 _SLACK = 3.0
-_STRICTEST_GATE, _GATE_MARGIN = 0.5, 0.05
+_STRICTEST_GATE, _GATE_MARGIN = 0.5, 0.15
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Mined:
         return bool(np.median(self.first_impression[self.windows.roles == EXAMPLE]) >= _AGREEING)
 
 
-def mine(lesson: Lesson, screens: list[Candidate]) -> Mined:
+def mine(lesson: Lesson, screens: list[Candidate], prototype: Prototype | None) -> Mined:
     open_places = np.flatnonzero(lesson.is_unlabelled)
     random = np.random.default_rng(0).permutation(open_places)[:_RANDOM]
     if lesson.target.ordered:  # Without the examples' own background, the place would be learnt for the sound.
@@ -48,16 +47,14 @@ def mine(lesson: Lesson, screens: list[Candidate]) -> Mined:
         curve += weight * screen.evidence(lesson.sheet, lesson.anchors)
         marked += weight * held_out[: len(marked)]
         total += weight
-    curve = np.where(lesson.is_unlabelled, curve / total, -np.inf)
-    places = peaks(curve, max(2, lesson.target.window // (2 * lesson.target.hop)), -np.inf)
-    if not lesson.target.ordered:  # A sustained sound has many peaks, and must count once.
-        places = places[np.argsort(-curve[places], kind="stable")]
-        places = places[np.unique(lesson.unlabelled(places).groups, return_index=True)[1]]
-    hard = places[best(curve[places], _HARD)]
+    curve, marked = curve / total, marked / total
+    if prototype:
+        curve, marked = prototype.key.joined(prototype.curve, curve), prototype.key.joined(prototype.marked, marked)
+    hard = lesson.highest(curve, _HARD)
     return Mined(
         windows + lesson.unlabelled(hard),
         np.arange(len(signs) + len(hard)) >= len(signs),
-        np.concatenate([marked / total, curve[random], curve[hard]]),
+        np.concatenate([marked, curve[random], curve[hard]]),
     )
 
 

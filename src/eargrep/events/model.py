@@ -9,6 +9,7 @@ import numpy as np
 
 from eargrep.events import svm
 from eargrep.events.candidates import Candidate
+from eargrep.events.neighbours import Neighbours
 from eargrep.events.sheet import Sheet
 from eargrep.sound.builtin import builtin
 from eargrep.vectors import sigmoid, unit
@@ -16,8 +17,9 @@ from eargrep.vectors import sigmoid, unit
 LITTLE_SECONDS = 300.0
 """A detector that was taught against less is fitted again when the library has grown."""
 _BLOCK_FRAMES = 1 << 14
+_TRUNK_HERTZ = 7000.0
 _SHARPNESS = 6.0
-_VERSION = 2
+_VERSION = 3
 """Raise it when the candidates or the stored features change: detectors are then fitted again from their examples."""
 
 
@@ -47,8 +49,18 @@ class Target:
         return self.kind == "event"
 
     @property
+    def is_for_trunk(self) -> bool:
+        """Whether it is a brief sound that the trunk's frames can follow."""
+        return self.ordered and not self.tuned and self.band is not None and self.band[0] < _TRUNK_HERTZ
+
+    @property
     def hop(self) -> int:
         return max(1, self.window // 7)
+
+    @property
+    def peak_reach(self) -> int:
+        """Within so many hops, only the highest window counts."""
+        return max(2, self.window // (2 * self.hop))
 
 
 @dataclass(frozen=True)
@@ -86,6 +98,10 @@ class KeyEvent:
             evidence[first : first + step] = svm.kernel(self.kernel, vectors @ self.support.T) @ self.weights
         return evidence + np.float32(self.bias)
 
+    def joined(self, own: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """The verdict of its own evidence with that of all the other key events."""
+        return np.asarray(self.share * own + (1 - self.share) * others)
+
 
 @dataclass(frozen=True)
 class Likenesses:
@@ -109,6 +125,8 @@ class Model:
     key_events: tuple[KeyEvent, ...]
     """In the order of the cascade: those that need the audio come last."""
     likenesses: Likenesses
+    neighbours: Neighbours | None
+    """If the library holds enough occurrences to judge each other."""
     threshold: float
     background_seconds: float
     """How much of a library it was taught against."""

@@ -10,13 +10,16 @@ from eargrep.vectors import sigmoid
 
 BOUNDED_FALSE_ALARMS = 0.02
 """Key events are compared where they accept this share of the negatives, most of which are hard ones."""
+EVENT_THRESHOLD = 0.64
+"""The least evidence that makes a hit on a brief sound, by default."""
 _LEAST_SPREAD = 0.05
 _UNSEEN_SPREAD, _SHORTFALL = 0.08, 0.4
 _POWER = 2.3
 _SUPPOSED = 5
 """So many occurrences are taken to be there, even if the library's sample shows none."""
 _LEAST_GAP = 0.55
-_TAIL = 25
+_TAIL = 80
+"""The peaks that the tail is fitted to. The highest few alone fall off too fast: teaching has pushed them down."""
 
 
 def slack_of(windows: Windows) -> np.ndarray:

@@ -10,6 +10,7 @@ from eargrep.events.lesson import BESIDE, COUNTER, EXAMPLE, UNLABELLED, Lesson, 
 from eargrep.events.mining import Mined
 from eargrep.events.model import KeyEvent
 from eargrep.events.pool import Recipe
+from eargrep.events.prototype import Prototype
 from eargrep.models.trunk import FRAMES
 from eargrep.vectors import best, unit
 
@@ -58,6 +59,9 @@ class Bench:
         signs = self.windows.signs_for(candidate, self.signs)
         fit, held_out, zero, scale = self._fit(svm.kernel(kernel, cosines), signs, kernel)
         key = KeyEvent(candidate, kernel, centre, vectors[fit.support], fit.weights * scale, -zero * scale, 1.0)
+        return self.measured(key, held_out)
+
+    def measured(self, key: KeyEvent, held_out: np.ndarray) -> Trial:
         found = rates.detection_rate(*self.windows.judged(held_out, self.signs))
         return Trial(key, held_out, self.separation(held_out), found)
 
@@ -105,7 +109,7 @@ class Bench:
             sure = float(np.clip(np.median(likely), _PLAUSIBLE, sure))
         self._sign(np.select([is_hard & (evidence > sure), evidence > doubtful], [1, 0], -1), evidence)
 
-    def settle(self, trials: list[Trial], is_hard: np.ndarray) -> None:
+    def settle(self, trials: list[Trial], is_hard: np.ndarray, guide: Trial | None) -> None:
         """Relabel round after round, with one machine on all of these trials' vectors."""
         cosines = sum(
             np.float32(share) * self.vectors(t.key.candidate)[2]
@@ -114,9 +118,8 @@ class Bench:
         gram = svm.kernel(_FIRST_KERNEL, np.asarray(cosines))
         for _round in range(_ROUNDS[self.lesson.target.kind]):
             before = self.signs
-            self.relabel(
-                self._fit(gram, self.windows.signs_for(trials[0].key.candidate, before), _FIRST_KERNEL)[1], is_hard
-            )
+            evidence = self._fit(gram, self.windows.signs_for(trials[0].key.candidate, before), _FIRST_KERNEL)[1]
+            self.relabel(guide.key.joined(guide.held_out, evidence) if guide else evidence, is_hard)
             if np.array_equal(before, self.signs):
                 break
 
@@ -143,12 +146,22 @@ def verdict(trials: list[Trial]) -> np.ndarray:
 
 
 def select(
-    lesson: Lesson, mined: Mined, candidates: list[Candidate], pool: list[Recipe], most: int
+    lesson: Lesson,
+    mined: Mined,
+    candidates: list[Candidate],
+    pool: list[Recipe],
+    most: int,
+    prototype: Prototype | None,
 ) -> tuple[Bench, list[Trial], np.ndarray]:
     """The chosen key events with their shares, and their joint held-out evidence for the bench's windows."""
     windows = mined.windows
     bench = Bench(lesson, windows, np.where(windows.roles == EXAMPLE, 1, -1))
-    if mined.examples_agree:
+    guide = None
+    if prototype:
+        guide = bench.measured(prototype.key, prototype.held_out(lesson, windows))
+        bench.relabel(guide.held_out, mined.is_hard)
+        most -= 1
+    elif mined.examples_agree:
         bench.set_aside(mined.first_impression, mined.is_hard)
     stored = [candidate for candidate in candidates if not candidate.needs_audio]
 
@@ -158,7 +171,7 @@ def select(
         trials += [bench.attempt(candidate, _FIRST_KERNEL) for candidate in stored if candidate not in kernels]
     trials = bench.contenders(trials)
     if mined.examples_agree:
-        bench.settle(trials, mined.is_hard)
+        bench.settle(trials, mined.is_hard, guide)
         trials = [bench.attempt(trial.key.candidate, trial.key.kernel) for trial in trials]
     for trial in bench.choose(trials, most)[:3]:
         trials += [bench.attempt(trial.key.candidate, kernel) for kernel in svm.KERNELS if kernel != trial.key.kernel]
@@ -172,6 +185,10 @@ def select(
         evidence *= 1 - trial.key.share
         evidence[rows] += trial.key.share * trial.held_out
         weighed = [*_weighed(chosen[: most - 1], 1 - trial.key.share), trial]
+    if guide:
+        rest = (replace(t, key=replace(t.key, share=t.key.share * (1 - guide.key.share))) for t in weighed)
+        weighed = [bench.measured(guide.key, guide.held_out), *rest]
+        evidence = guide.key.joined(guide.held_out, evidence)
     return bench, weighed, evidence
 
 

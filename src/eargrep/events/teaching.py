@@ -4,24 +4,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eargrep.events import background, candidates, mining, rates, selection
+from eargrep.events import background, candidates, mining, neighbours, prototype, rates, selection
 from eargrep.events.cache import Cache
 from eargrep.events.candidates import PLANES, WAVELET_PLANES, Candidate
 from eargrep.events.clips import Clip
-from eargrep.events.lesson import COUNTER, UNLABELLED, Lesson
+from eargrep.events.lesson import COUNTER, EXAMPLE, UNLABELLED, Lesson
 from eargrep.events.measuring import Sound, band_range, measure, target_of, types_of
+from eargrep.events.mining import Mined
 from eargrep.events.model import LITTLE_SECONDS, Likenesses, Model, Target, band_of, made_with
 from eargrep.events.pool import favourites
 from eargrep.events.report import KeyEventReport, TeachReport
 from eargrep.events.variants import reels
 from eargrep.progress import Progress
 from eargrep.store.database import Database
+from eargrep.vectors import best
 
 _MOST_FITTED = 100
 """Of more clips of one sign than this, an even spread is fitted."""
-_LOWEST_THRESHOLD = {"event": 0.64, "sound": 0.55, "genre": 0.5, "tuned": 0.7}
+_LOWEST_THRESHOLD = {"event": rates.EVENT_THRESHOLD, "sound": 0.55, "genre": 0.5, "tuned": 0.7}
 _SINGLE_DISCOUNT = 0.8
 """A lone example is tested on its own variants, which flatters it."""
+_COMMON, _MARKED_NEIGHBOURS, _PEAK_NEIGHBOURS = 16, 30, 300
+_FEW_RECORDINGS = 2
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,8 @@ class _Fitted:
     steps: list[KeyEventReport]
     found: float
     false_alarms: float
+    matches: int
+    """In the library's sample."""
     examples_agree: bool
 
 
@@ -69,10 +75,15 @@ def fit(
     notes = _warnings(len(positives), trusted, per_hour, library.seconds, settings)
     if len(positives) >= 5 and len({clip.path for clip in positives}) == 1:
         notes.append("all the examples are from one file, so these rates run high for other files: add some from them")
+    if (matches := sum(one.matches for one in fits)) >= _COMMON:
+        notes.append(
+            f"{matches} matches in {library.seconds / 60:.0f} min of the library are taken to be right, so a common "
+            "look-alike isn't in the expected false alarms: listen to some hits, and give wrong ones to --not"
+        )
     if fitted < len(examples):
         notes.append(f"nothing stands out from the background in {len(examples) - fitted} of the examples: left out")
     usual = models[int(np.argmax(shares))].target
-    summary = (usual.kind, round(usual.seconds, 2), steps, round(found, 3), float(f"{per_hour:.2g}"), band_of(models))
+    summary = (usual.kind, round(usual.seconds, 2), steps, round(found, 3), float(f"{per_hour:.1g}"), band_of(models))
     return models, TeachReport(name, len(positives), len(negatives), *summary, notes)
 
 
@@ -98,18 +109,19 @@ def _fit_type(
         for listed in (candidates.screens, candidates.candidates)
     )
     pool = favourites(db, target.kind, offered)
-    mined = mining.mine(lesson, screens)
+    is_heard = target.is_for_trunk and "trunk" in settings.planes
+    is_local = are_spans and len({sound.clip.path for sound in positives}) <= _FEW_RECORDINGS
+    mean = prototype.fit(lesson) if is_heard and is_local and settings.key_events > 1 else None
+    mined = mining.mine(lesson, screens, mean)
     progress.advance(1)
-    bench, trials, evidence = selection.select(lesson, mined, offered, pool, settings.key_events)
+    bench, trials, evidence = selection.select(lesson, mined, offered, pool, settings.key_events, mean)
     progress.advance(1)
 
+    threshold = prototype.THRESHOLD if mean else _usual_threshold(lesson, mined, evidence)
+    # A few occurrences would be outvoted by the other sounds around them.
+    is_common = np.count_nonzero(evidence[mined.is_hard] >= threshold) >= _COMMON
+    known = _neighbours(lesson, mined, evidence) if is_heard and is_common and not mean else None
     examples = evidence[bench.examples]
-    lowest = _LOWEST_THRESHOLD["tuned" if target.tuned else target.kind]
-    threshold = max(rates.balanced(examples, evidence[mined.is_hard]), lowest) * (
-        _SINGLE_DISCOUNT if lesson.is_single else 1
-    )
-    if not mined.examples_agree:  # Then whatever scores high in the library is more likely a false alarm.
-        threshold = max(threshold, float(np.sort(evidence[bench.windows.roles == UNLABELLED])[-2]))
     others = evidence[mined.is_hard & (evidence < threshold)]
     false_alarms = rates.FalseAlarms(np.sort(others)[::-1], lesson.hours)
     if settings.false_alarms is not None:
@@ -125,7 +137,7 @@ def _fit_type(
         raw = like.vectors(lesson.sheet, bench.windows.anchors[bench.examples])
         likenesses = replace(likenesses, centre=np.zeros_like(centre), vectors=raw)
     keys = tuple(trial.key for trial in trials)
-    model = Model(target, screen, keys, likenesses, threshold, library.seconds, made_with())
+    model = Model(target, screen, keys, likenesses, known, threshold, library.seconds, made_with())
 
     steps = [KeyEventReport(str(screen.candidate), "linear", "screen", round(kept, 3), round(passed, 3), False)]
     for trial in trials:
@@ -134,7 +146,30 @@ def _fit_type(
         rate = round(trial.detection_rate, 3)
         steps.append(KeyEventReport(str(candidate), kernel, stage, rate, rates.BOUNDED_FALSE_ALARMS, pooled))
     found, per_hour = float(np.mean(examples >= threshold)), false_alarms.per_hour(threshold)
-    return _Fitted(model, steps, found, per_hour, mined.examples_agree)
+    matches = int(np.count_nonzero(evidence[mined.is_hard] >= threshold))
+    return _Fitted(model, steps, found, per_hour, matches, mined.examples_agree)
+
+
+def _usual_threshold(lesson: Lesson, mined: Mined, evidence: np.ndarray) -> float:
+    roles, target = mined.windows.roles, lesson.target
+    balanced = rates.balanced(evidence[roles == EXAMPLE], evidence[mined.is_hard])
+    lowest = _LOWEST_THRESHOLD["tuned" if target.tuned else target.kind]
+    threshold = max(balanced, lowest) * (_SINGLE_DISCOUNT if lesson.is_single else 1)
+    if not mined.examples_agree:  # Then whatever scores high in the library is more likely a false alarm.
+        threshold = max(threshold, float(np.sort(evidence[roles == UNLABELLED])[-2]))
+    return threshold
+
+
+def _neighbours(lesson: Lesson, mined: Mined, evidence: np.ndarray) -> neighbours.Neighbours:
+    """Some windows of the examples and counter-examples, and the library's highest peaks. Their `evidence` changes."""
+    windows, peaks = mined.windows, np.flatnonzero(mined.is_hard)
+    marked = (np.flatnonzero(windows.roles == role) for role in (EXAMPLE, COUNTER))
+    spread = (some[:: len(some) // _MARKED_NEIGHBOURS + 1] for some in marked)
+    rows = np.concatenate([*spread, peaks[best(evidence[peaks], _PEAK_NEIGHBOURS)]])
+    groups = np.where(mined.is_hard, windows.anchors + windows.groups.max(), windows.groups)
+    known = neighbours.spread(lesson.sheet, windows.anchors[rows], groups[rows], evidence[rows])
+    evidence[rows] = known.evidence
+    return known
 
 
 def _suitable(listed: list[Candidate], target: Target, are_spans: bool, settings: Settings) -> list[Candidate]:

@@ -49,6 +49,8 @@ class Reel:
 
     stretch: Stretch
     variants: list[Variant]
+    as_given: bool
+    """Whether it is one sound, unvaried."""
 
 
 def reels(
@@ -81,8 +83,8 @@ def reels(
 
     progress.begin("Listening to the examples", sum(len(mono) / rate for mono, rate, _placed in planned))
     made = []
-    for mono, rate, placed in planned:
-        made.append(Reel(_heard(mono, rate, cache), placed))
+    for number, (mono, rate, placed) in enumerate(planned):
+        made.append(Reel(_heard(mono, rate, cache), placed, as_given=number < len(sounds)))
         progress.advance(len(mono) / rate)
     progress.end()
     return made
