@@ -37,20 +37,32 @@ class Run:
     def report(self, measure: str, value: object) -> None:
         report(f"{measure} [{self.features}]", value)
 
+    def report_false_alarms(self, measure: str, library: Library, measured: list[float]) -> None:
+        expected = [detector.false_alarms_per_hour for detector in library.detectors.list()]
+        figures = ", ".join(f"{np.median(rates):.1f} ({np.mean(rates):.1f})" for rates in (expected, measured))
+        self.report(f"{measure}: false alarms an hour, expected and measured, median (mean)", figures)
+
 
 def reported(hits: list[Hit]) -> list[Hit]:
     return [hit for hit in hits if hit.score >= THRESHOLD]
 
 
+def _hours(scenes: events_audio.Corpus) -> float:
+    return len(scenes.truth) * 10 / 3600
+
+
 def keywords(run: Run) -> None:
     for make in (events_audio.english, events_audio.arabic):
         corpus, folder = events_audio.prepared(make, run.data, run.work)
-        rows = []
+        rows, alarms = [], []
         with run.copy_of(folder) as library:
             for word in sorted(corpus.examples)[: run.targets]:
                 hits = run.hits(library, word, corpus.examples[word])
-                default = [np.mean(scores >= THRESHOLD) for scores in word_scores(hits, corpus.truth, word)]
+                accepted = [scores >= THRESHOLD for scores in word_scores(hits, corpus.truth, word)]
+                alarms.append(accepted[1].sum() * 3600 / corpus.truth[-1][2])
+                default = [np.mean(some) for some in accepted]
                 rows.append([*(found_at(hits, corpus.truth, word, share) for share in (0.01, 0.035)), *default])
+            run.report_false_alarms(make.__name__, library, alarms)
         for count in sorted({min(count, len(rows)) for count in (5, 10, 20)}):
             figures = "{:.3f} at 1%, {:.3f} at 3.5%; by default {:.3f} at {:.2%}".format(*np.mean(rows[:count], axis=0))
             run.report(f"{make.__name__}, {count} keywords: found, at a share of other words", figures)
@@ -97,9 +109,11 @@ def sounds(run: Run) -> None:
             truth = [event for event in corpus.truth if event[3] == label]
             hits = reported(run.hits(library, label, corpus.examples[label]))
             own.append(tally([hit for hit in hits if hit.path == truth[0][0]], truth).f_score)
-            everywhere.append(tally(hits, truth).f_score)
+            everywhere.append(tally(hits, truth))
+        run.report_false_alarms("ESC-50 in ambience", library, [one.false / _hours(corpus) for one in everywhere])
     run.report(f"ESC-50 in ambience, {len(own)} classes: F-score beside 3 other classes", float(np.mean(own)))
-    run.report(f"ESC-50 in ambience, {len(own)} classes: F-score beside 44", float(np.mean(everywhere)))
+    f_score = float(np.mean([one.f_score for one in everywhere]))
+    run.report(f"ESC-50 in ambience, {len(own)} classes: F-score beside 44", f_score)
 
 
 def birds(run: Run) -> None:
@@ -107,15 +121,17 @@ def birds(run: Run) -> None:
     rows = common.read_csv(run.data / "birds/labels.csv")
     calls = [(str(run.data / "birds" / row["file"]), float(row["start"]), float(row["end"]), "") for row in rows]
     scenes, folder = events_audio.prepared(events_audio.scenes, run.data, run.work)
-    hours = len(scenes.truth) * 10 / 3600
-    total, elsewhere = Tally(), []
+    hours = _hours(scenes)
+    tallies, elsewhere = [], []
     with run.copy_of(folder) as library:
         library.index(run.data / "birds", speech="never")
         for number, teacher in enumerate(sorted({call[0] for call in calls})[: run.targets]):
             examples = [f"{path}@{start}-{end}" for path, start, end, _ in calls if path == teacher][:5]
             hits = [hit for hit in reported(run.hits(library, f"piha{number}", examples)) if hit.path != teacher]
-            total += tally(hits, [call for call in calls if call[0] != teacher], 0.3)
+            tallies.append(tally(hits, [call for call in calls if call[0] != teacher], 0.3))
             elsewhere.append(sum(Path(hit.path).parent.name != "birds" for hit in hits) / hours)
+        run.report_false_alarms("Screaming piha", library, [one.false / hours for one in tallies])
+    total = sum(tallies, Tally())
     run.report("Screaming piha: F-score at IoU 0.3", f"{total.f_score:.3f} {total}")
     run.report("Screaming piha: false alarms an hour in the other ambience", float(np.mean(elsewhere)))
 

@@ -181,6 +181,7 @@ def test_genres_compete_along_a_timeline(samples, folder):
     events = samples.describe(mixed).events
     assert [event.detector for event in events] == ["tune", "talk"]
     assert [event.end for event in events] == pytest.approx([8, 16], abs=2)
+    assert events[1].start == pytest.approx(8, abs=0.2)
     assert "mixed.flac" in names(samples.search("event:tune"))
 
 
@@ -210,6 +211,24 @@ def test_a_short_and_a_long_call_back_to_back_are_two_hits(library, folder):
     hits = library.search("event:bird", limit=None)
     assert starts(hit for hit in hits if hit.span.duration < 1) == pytest.approx(notes, abs=0.2)
     assert starts(hit for hit in hits if hit.span.duration > 1) == pytest.approx(songs, abs=0.2)
+
+
+def test_calls_from_one_recording_are_found_in_another(library, folder):
+    rng, times = np.random.default_rng(0), [1, 4.5, 7, 11, 14.5]
+
+    def calls(gain):
+        shapes = rng.uniform(0.8, 1.25, (len(times), 2))
+        notes = [np.append(sweep(900 * p, 1300 * p, 0.3 * s), sweep(2200 * p, 1500 * p, 0.3 * s)) for p, s in shapes]
+        return [(at, gain * note) for at, note in zip(times, notes, strict=True)]
+
+    near = write(folder / "near.flac", 0.3 * scene(17, [*calls(0.5), (0, np.resize(load(BIRDS), 17 * RATE))]))
+    library.index(write(folder / "far.flac", scene(20, [*calls(0.12), (16.5, DOG)], noise=0.02)), speech="never")
+    report = library.teach("call", [f"{near}@{at}-{at + 0.65}" for at in times])
+    assert report.key_events[1].kernel == "matched filter"
+    hits = library.search("event:call")
+    assert starts(hits) == pytest.approx(times, abs=0.3)
+    library.detectors.export("call", folder / "call.detector")
+    assert library.detectors.import_(folder / "call.detector", "copy").key_events == report.key_events
 
 
 def test_a_forgotten_name_is_noticed(samples):

@@ -93,6 +93,8 @@ def test_a_find_takes_after_the_windows_that_sound_like_it():
     assert known.evidence[0] > 0.7 > 0.5 > known.evidence[-1]
     lifted, sunk = known.reconsider(sheet, anchors[[3, 12]], np.array([0.6, 0.6]))
     assert lifted > 0.7 > 0.5 > sunk
+    strange = Sheet([Stretch(stock().features.during(Segment(100, 130)))], 14, 21)
+    assert known.reconsider(strange, strange.starts + np.arange(25, 700, 25), np.full(27, 0.6)).max() <= 0.6 + 1e-6
 
 
 def test_false_alarms_are_extrapolated_beyond_those_seen():

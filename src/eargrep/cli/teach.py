@@ -125,7 +125,8 @@ def _show_report(report: "TeachReport", as_json: bool) -> None:
     show(f"Expected: {_expected(report)}")
     show("Key events, in the order of the search:")
     for key in report.key_events:
-        remarks = [f"{key.kernel} SVM", *["reads the audio"] * (key.stage == "audio"), *["from the pool"] * key.pooled]
+        machine = key.kernel if key.kernel.endswith("filter") else f"{key.kernel} SVM"
+        remarks = [machine, *["reads the audio"] * (key.stage == "audio"), *["from the pool"] * key.pooled]
         others = "of all audio" if key.stage == "screen" else "of similar sounds"
         show(f"  {key.description} ({', '.join(remarks)})")
         show(f"    detects {key.detection_rate:.0%} of the examples, and {key.false_alarm_rate:.0%} {others}")

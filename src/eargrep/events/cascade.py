@@ -7,7 +7,7 @@ import numpy as np
 from eargrep.events.model import Model
 from eargrep.events.sheet import Sheet
 
-_GO_ON = 0.25
+_GO_ON = 0.3
 """The share of the threshold that the evidence so far must reach for another key event to be tried."""
 _DECODE = 0.5
 """The same, for key events that need the audio."""
@@ -41,7 +41,7 @@ def observe(model: Model, sheet: Sheet, *, exhaustive: bool = False) -> Observat
     total, share = np.zeros(len(live), np.float32), 0.0
     for rank, key in enumerate(model.key_events):
         if share and not exhaustive:
-            going = total / share >= model.threshold * (_DECODE if key.candidate.needs_audio else _GO_ON * share)
+            going = total / share >= model.threshold * (_DECODE if key.candidate.needs_audio else _GO_ON)
             live, total = live[going], total[going]
         if key.candidate.needs_audio and not (rank and model.key_events[rank - 1].candidate.needs_audio):
             decoded = sheet.decode(anchors[live])

@@ -82,7 +82,7 @@ def _runs(model: Model) -> bool:
         and target.kind in ("event", "sound", "genre")
         and (4 <= target.window <= 100 and 0 < target.bands <= 40 and 0 < model.threshold <= 10)
         and 0 < len(keys) <= 20
-        and all(key.kernel in svm.KERNELS and key.share > 0 for key in keys)
+        and all(key.kernel in (*svm.KERNELS, svm.MATCHED) and key.share > 0 for key in keys)
         and all(one.plane in PLANES and one.part in PARTS and 0 < one.cells <= 16 for one in candidates)
         and model.likenesses.reach.shape == (len(model.likenesses.vectors), 2)
     ):
@@ -91,6 +91,8 @@ def _runs(model: Model) -> bool:
     sheet = Sheet([Stretch(features, lambda _: (np.ones(800, np.float32), 8000))], target.window, target.bands)
     decoder.decode(model, sheet, cascade.observe(model, sheet, exhaustive=True))
     model.likenesses.nearest_reach(sheet, sheet.starts)
+    if model.neighbours:
+        model.neighbours.reconsider(sheet, sheet.starts, np.ones(1))
     return True
 
 

@@ -88,7 +88,7 @@ class Lesson:
         if not self.target.ordered:  # A sustained sound has many peaks, and must count once.
             places = places[np.argsort(-curve[places], kind="stable")]
             places = places[np.unique(self.unlabelled(places).groups, return_index=True)[1]]
-        return places[best(curve[places], count)]
+        return np.asarray(places[best(curve[places], count)])
 
     def _rows(self, index: int, variant: Variant) -> list[tuple[int, int, int, int, int]]:
         sheet, sound, window = self.sheet, variant.sound, self.target.window

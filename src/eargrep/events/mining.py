@@ -14,7 +14,7 @@ from eargrep.events.rates import scaling, separation, slack_of
 _RANDOM, _NEAR, _HARD = 250, 60, 450
 _AGREEING = 0.3
 _SLACK = 3.0
-_STRICTEST_GATE, _GATE_MARGIN = 0.5, 0.15
+_STRICTEST_GATE, _GATE_MARGIN = 0.5, 0.05
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from eargrep.events.candidates import Candidate
 from eargrep.events.model import Model
+from eargrep.events.svm import KERNELS
 from eargrep.store import detectors
 from eargrep.store.database import Database
 
@@ -25,7 +26,7 @@ def favourites(db: Database, kind: str, offered: list[Candidate]) -> list[Recipe
 
 
 def remember(db: Database, model: Model) -> None:
-    recipes = [json.dumps([_text(key.candidate), key.kernel]) for key in model.key_events]
+    recipes = [json.dumps([_text(key.candidate), key.kernel]) for key in model.key_events if key.kernel in KERNELS]
     detectors.add_to_pool(db, model.target.kind, recipes)
 
 

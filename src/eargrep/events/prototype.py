@@ -12,6 +12,7 @@ from eargrep.events.candidates import Candidate
 from eargrep.events.lesson import COUNTER, EXAMPLE, Lesson, Windows
 from eargrep.events.model import KeyEvent
 from eargrep.events.rates import EVENT_THRESHOLD
+from eargrep.events.svm import MATCHED
 from eargrep.models.trunk import FRAMES_PER_CELL
 from eargrep.speech.gate import gate
 from eargrep.vectors import unit
@@ -62,7 +63,7 @@ def fit(lesson: Lesson) -> Prototype | None:
 
     def matched(direction: np.ndarray) -> tuple[KeyEvent, np.ndarray, np.ndarray]:
         """The key event, its curve, and its highest peaks."""
-        key = KeyEvent(_CANDIDATE, "linear", centre, unit(direction)[None], np.ones(1, np.float32), -1.0, _SHARE)
+        key = KeyEvent(_CANDIDATE, MATCHED, centre, unit(direction)[None], np.ones(1, np.float32), -1.0, _SHARE)
         cosines = key.evidence(sheet, lesson.anchors)
         places = lesson.highest(cosines, _CROWD)
         least = max(_LEAST_COSINE, _ABOVE_CROWD * float(cosines[places[-1]]), 1 - _FARTHEST * (1 - usual))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 class KeyEventReport:
     description: str
     kernel: str
+    """Of its support vector machine, or `matched filter` for the examples' mean."""
     stage: str
     """`screen`, `index` or `audio`: what it reads, and so where it stands in the cascade."""
     detection_rate: float

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 KERNELS = ("linear", "polynomial", "RBF")
+MATCHED = "matched filter"
+"""Stands for the kernel of a key event that is a plain mean. It is linear."""
 _FIRST_SUPPORT = 250
 _MOST_STEPS = 4
 
