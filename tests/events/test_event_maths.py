@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -87,14 +88,14 @@ def test_warped_likeness_is_the_best_path():
 
 def test_a_find_takes_after_the_windows_that_sound_like_it():
     one, other = (Stretch(stock().features.during(span)) for span in (Segment(0, 2), Segment(200, 202)))
-    sheet = Sheet([one] * 9 + [other] * 9, 14, 21)
-    anchors, evidence = sheet.starts + 25, np.repeat([0.4, 1.0, 0.2, 0.8], [1, 8, 8, 1])
-    known = spread(sheet, anchors, np.arange(18), evidence)
-    assert known.evidence[0] > 0.7 > 0.5 > known.evidence[-1]
+    sheet = Sheet([one] * 9 + [other] * 9 + [Stretch(stock().features.during(Segment(300, 362)))], 14, 21)
+    anchors = np.append(sheet.starts[:-1], sheet.starts[-1] + np.arange(0, 1500, 25)) + 25
+    known = spread(sheet, anchors, np.arange(78), np.repeat([0.4, 1.0, 0.2, 0.8, 0.0], [1, 8, 8, 1, 60]))
+    assert known.evidence[0] > 0.7 > 0.5 > known.evidence[17]
     lifted, sunk = known.reconsider(sheet, anchors[[3, 12]], np.array([0.6, 0.6]))
     assert lifted > 0.7 > 0.5 > sunk
-    strange = Sheet([Stretch(stock().features.during(Segment(100, 130)))], 14, 21)
-    assert known.reconsider(strange, strange.starts + np.arange(25, 700, 25), np.full(27, 0.6)).max() <= 0.6 + 1e-6
+    strangers = replace(known, familiar=known.familiar + 100)
+    assert strangers.reconsider(sheet, anchors[[3, 12]], np.array([0.6, 0.6])) == pytest.approx([0.6, sunk])
 
 
 def test_false_alarms_are_extrapolated_beyond_those_seen():
