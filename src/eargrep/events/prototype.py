@@ -25,11 +25,8 @@ _STEREOTYPED = 0.82
 """The cosine between the mean and a variant of another example."""
 _JOINING, _WORTH, _JOIN = 30, 16, 0.9 * EVENT_THRESHOLD
 """So many of the library's matches join the mean, where so many weigh as the examples do, from this evidence."""
-# A match must reach a cosine, and stand above the library's peak of some rank. Nor may it lie much farther from the
-# mean than the examples do.
-_LEAST_COSINE = 0.45
-_CROWD, _ABOVE_CROWD = 100, 1.2
-_FARTHEST = 1.8
+_LEAST_COSINE, _FARTHEST = 0.5, 1.8
+"""A match has this cosine with the mean, and lies at most so many times as far from it as the examples do."""
 
 
 @dataclass(frozen=True)
@@ -61,22 +58,16 @@ def fit(lesson: Lesson) -> Prototype | None:
     if usual >= _STEREOTYPED:
         return None
 
-    def matched(direction: np.ndarray) -> tuple[KeyEvent, np.ndarray, np.ndarray]:
-        """The key event, its curve, and its highest peaks."""
-        key = KeyEvent(_CANDIDATE, MATCHED, centre, unit(direction)[None], np.ones(1, np.float32), -1.0, _SHARE)
-        cosines = key.evidence(sheet, lesson.anchors)
-        places = lesson.highest(cosines, _CROWD)
-        least = max(_LEAST_COSINE, _ABOVE_CROWD * float(cosines[places[-1]]), 1 - _FARTHEST * (1 - usual))
-        scale = EVENT_THRESHOLD / least
-        return replace(key, weights=key.weights * scale, bias=-scale), cosines * scale, places
-
+    scale = EVENT_THRESHOLD / max(_LEAST_COSINE, 1 - _FARTHEST * (1 - usual))
     mean = unit(vectors[given].mean(axis=0))
-    key, curve, places = matched(mean)
-    if len(joining := places[curve[places] >= _JOIN][:_JOINING]):
+    key = KeyEvent(_CANDIDATE, MATCHED, centre, mean[None], np.array([scale], np.float32), -scale, _SHARE)
+    curve = key.evidence(sheet, lesson.anchors)
+    places = lesson.highest(curve, _JOINING)
+    if len(joining := places[curve[places] >= _JOIN]):
         pull = unit(_CANDIDATE.vectors(sheet, lesson.anchors[joining]) - centre).sum(axis=0) / _WORTH
-        others = unit(others + pull)
-        key, curve, _places = matched(mean + pull)
-    held_out = np.sum(vectors * others, axis=1) * key.weights[0]
+        key, others = replace(key, support=unit(mean + pull)[None]), unit(others + pull)
+        curve = key.evidence(sheet, lesson.anchors)
+    held_out = np.sum(vectors * others, axis=1) * scale
     if (held_out[marked.roles == COUNTER] >= THRESHOLD).any():  # Only the machines learn from counter-examples.
         key = replace(key, share=_SHARE_IF_FOOLED)
     return Prototype(key, curve, held_out)
