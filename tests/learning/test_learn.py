@@ -145,6 +145,15 @@ def test_rows_teach_how_a_label_sounds_even_if_their_files_come_later(samples, f
     assert sorted(names(samples.search("category:zorblax", folder))) == ["3.wav", "9.wav"]
 
 
+def test_a_row_does_not_pass_to_other_audio_under_its_name(library, folder):
+    take = write(folder / "take.wav", load(DOG))
+    library.index(take, speech="never")
+    library.learn(catalogue(folder, [("take.wav", "Quux")], ("file", "category")))
+    assert names(library.search("name:quux")) == ["take.wav"]
+    library.index(write(take, load(SIREN)), speech="never")
+    assert not library.search("name:quux")
+
+
 def test_an_empty_library_learns_and_finds_nothing(library, folder):
     library.learn(catalogue(folder, ROWS), method="embeddings")
     assert not library.search("category:beasts")

@@ -60,15 +60,9 @@ class SoundPass:
         db = self._db
         with db.writing():
             recording = recordings.find_or_add(db, found.digest, found.source) if found.source else None
-            before = files.by_path(db, path)
-            catalogue = files.details(db, before.id).catalogue if before else {}
+            catalogue, moved = inherited_entry(db, recording, path)
+            self._report.removed += moved
             if recording is not None:
-                # An edited file keeps its entry. One that now holds other known audio, as after a renumbering, doesn't.
-                if before and before.recording not in (None, recording) and recordings.is_analysed(db, recording):
-                    catalogue = {}
-                inherited, moved = inherited_entry(db, recording, path)
-                catalogue = catalogue or inherited
-                self._report.removed += moved
                 self._added.add(path)
             problem = found.problem and self._listed(path, found.problem)
             file = files.save(db, path, found.stamp, recording, problem)

@@ -29,8 +29,8 @@ def follow(db: Database, workers: Workers, progress: Progress) -> None:
         return
     if db.get("learned_state") != _state(db):
         with db.writing():
-            rows = [CatalogueRow(*row) for row in db.rows("SELECT * FROM learned_rows")]
-            enter_rows(db, rows, catalogue, progress, only_new=True)
+            rows = db.rows("SELECT file, description, category, onomatopoeia FROM learned_rows")
+            enter_rows(db, [CatalogueRow(*row) for row in rows], catalogue, progress, only_new=True)
             label_files(db)
             files.delete_unused_meanings(db)
     embed_meanings(db, workers, progress)
@@ -49,10 +49,13 @@ def enter_rows(db: Database, rows: list[CatalogueRow], catalogue: Path, progress
         return 0
     ids = {file.path: file.id for file in files.searchable(db)}
     matches = match_files(rows, catalogue.parent, ids)
+    entered = {file for (file,) in db.rows("SELECT file FROM learned_rows WHERE entered")}
+    naming = {row.file for its_rows in matches.matched.values() for row in its_rows}
+    db.execute_many("UPDATE learned_rows SET entered = 1 WHERE file = ?", [(file,) for file in naming - entered])
     entries = []
     for path, its_rows in matches.matched.items():
         before = files.details(db, ids[path]).catalogue
-        if only_new and any(field in before for field in FIELDS.values()):
+        if only_new and (its_rows[0].file in entered or any(field in before for field in FIELDS.values())):
             continue
         # What these rows leave blank stays as another catalogue had it.
         fields = ("description", "category", "onomatopoeia")

@@ -46,7 +46,7 @@ def replace(
         np.savez(packed, allow_pickle=False, **model.arrays)
         sql = "INSERT INTO learned_models (axis, method, text_model, arrays) VALUES (?, ?, ?, ?)"
         db.execute(sql, model.axis, model.method, model.text_model, packed.getvalue())
-    db.execute_many("INSERT INTO learned_rows VALUES (?, ?, ?, ?)", rows)
+    db.execute_many("INSERT INTO learned_rows VALUES (?, ?, ?, ?, 0)", rows)
 
 
 def labels(db: Database, where: str, *parameters: object) -> list[OwnLabel]:

@@ -19,8 +19,15 @@ CREATE TABLE learned_models (
     arrays BLOB NOT NULL         -- NumPy's .npz, without pickles
 );
 
--- The rows that name a file, for files that are indexed later.
-CREATE TABLE learned_rows (file TEXT NOT NULL, description TEXT NOT NULL, category TEXT NOT NULL, onomatopoeia TEXT NOT NULL);
+-- The rows that name a file, for files that are indexed later. Each is entered once: other audio may take the name.
+CREATE TABLE learned_rows (
+    file TEXT NOT NULL,
+    description TEXT NOT NULL,
+    category TEXT NOT NULL,
+    onomatopoeia TEXT NOT NULL,
+    entered INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX learned_rows_by_file ON learned_rows (file);
 
 -- The files whose catalogue entry has the label.
 CREATE TABLE learned_files (
