@@ -46,6 +46,11 @@ class Library:
 
             folder = platformdirs.user_data_dir("eargrep")
         self.folder = Path(absolute(folder))
+        if not Database.exists_in(self.folder):
+            from eargrep.indexing.scan import holds_media
+
+            if holds_media(self.folder):
+                raise InputError(f"{self.folder} holds audio: a library needs a folder of its own, for the index")
         self._db = Database(self.folder)
         self._progress = progress or Progress()
         self._view: View | None = None

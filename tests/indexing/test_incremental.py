@@ -178,3 +178,10 @@ def test_folder_names_do_not_depend_on_the_order_of_indexing(samples, folder):
 def test_the_library_may_not_be_the_audio_folder(samples):
     with pytest.raises(eargrep.InputError, match="own folder"):
         samples.index(samples.folder)
+
+
+def test_no_library_is_made_among_audio(folder):
+    shutil.copy(DOG, folder)
+    with pytest.raises(eargrep.InputError, match="holds audio"):
+        eargrep.Library(folder)
+    assert [path.name for path in folder.iterdir()] == [DOG.name]

@@ -35,6 +35,12 @@ Stamps = dict[str, tuple[int, int]]
 _Listing = list[tuple[str, int, int]]
 
 
+def holds_media(folder: os.PathLike[str]) -> bool:
+    """At its top level."""
+    _, _, names = next(os.walk(folder), ("", [], []))
+    return any(suffix(name) in MEDIA_SUFFIXES for name in names)
+
+
 def suffix(name: str) -> str:
     dot = name.rfind(".")
     return name[dot:].lower() if dot > 0 else ""

@@ -1,5 +1,6 @@
 """The SQLite file that holds the truth: connections, transactions, settings and the format version."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"EARG")
+_FILE = "library.sqlite"
 _SCHEMA = Path(__file__).with_name("schema")
 
 
@@ -37,6 +39,10 @@ class Database:
             self.close()
             raise
 
+    @staticmethod
+    def exists_in(folder: Path) -> bool:
+        return os.path.exists(folder / _FILE)
+
     def close(self) -> None:
         while self._connections:
             self._connections.pop().close()
@@ -51,7 +57,7 @@ class Database:
     def size(self) -> int:
         """Bytes on disk, with the vector indexes."""
         total = 0
-        for path in [*self.folder.glob("library.sqlite*"), *self.folder.glob("vectors/*/*")]:
+        for path in [*self.folder.glob(f"{_FILE}*"), *self.folder.glob("vectors/*/*")]:
             with suppress(FileNotFoundError):  # An indexer may be replacing it.
                 total += path.stat().st_size
         return total
@@ -119,7 +125,7 @@ class Database:
     def _connection(self) -> sqlite3.Connection:
         connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
         if connection is None:
-            path = self.folder / "library.sqlite"
+            path = self.folder / _FILE
             connection = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
             self._connections.append(connection)
             connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA mmap_size = 0")
