@@ -14,8 +14,9 @@ THRESHOLD = 0.5
 class Reason(dict[str, str]):
     """Why something is a hit. It is the dict that `--json` prints, with its two keys as attributes too."""
 
-    def __init__(self, source: str, detail: str) -> None:
-        super().__init__(source=source, detail=detail)
+    def __init__(self, source: str | Iterable[tuple[str, str]], detail: str = "") -> None:
+        # `dataclasses.asdict`, and so pandas, rebuilds a dict from its items.
+        super().__init__({"source": source, "detail": detail} if isinstance(source, str) else source)
 
     @property
     def source(self) -> str:

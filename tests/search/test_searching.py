@@ -1,3 +1,5 @@
+import dataclasses
+import pickle
 import shutil
 import struct
 from types import SimpleNamespace
@@ -194,3 +196,9 @@ def test_every_label_of_the_vocabulary_can_be_asked_for(samples):
 def test_a_brief_span_of_an_indexed_file_finds_itself(samples):
     hit = samples.search(f'like:"{BIRDS}"@4-4.3')[0]
     assert (hit.path, hit.score) == (str(BIRDS), 1) and hit.start < 4.3 and hit.end > 4
+
+
+def test_a_hit_turns_into_plain_data(samples):
+    hit = samples.search("dog barking")[0]
+    assert dataclasses.asdict(hit)["why"] == hit.why
+    assert pickle.loads(pickle.dumps(hit)) == hit

@@ -28,6 +28,12 @@ def probabilities(vectors: np.ndarray, labels: Labels) -> np.ndarray:
 
 def summarise(vectors: np.ndarray, labels: Labels) -> dict[str, np.ndarray]:
     """What the index keeps per window: the strongest labels, and the normaliser that gives any other."""
+    # In blocks, or memory would grow with the length of a recording.
+    blocks = [_summarise(block, labels) for block in np.array_split(vectors, len(vectors) // 2048 + 1)]
+    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+
+
+def _summarise(vectors: np.ndarray, labels: Labels) -> dict[str, np.ndarray]:
     matrix, bias = labels
     logits = unit(vectors) @ matrix.T + bias
     top = np.argpartition(logits, -TOP_LABELS, axis=1)[:, -TOP_LABELS:]
