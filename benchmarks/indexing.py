@@ -4,25 +4,29 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from os import cpu_count
 from pathlib import Path
 
 import numpy as np
 import psutil
-import soundfile
 
+from benchmarks import indexing_audio
 from benchmarks.common import COMMAND, load, parser, report, seconds
 from eargrep import Library
 from eargrep.models.trunk import RATE, trunk
 
+_MEASURES = ("start", "clips", "long", "mixed", "one-shots")
 
-def index(audio: Path, library: Path) -> tuple[float, float]:
+
+def index(audio: Path, library: Path, speech: str = "never") -> tuple[float, float]:
     """The whole process's seconds, and the peak MB of it and its workers together."""
     shutil.rmtree(library, ignore_errors=True)
     began, peak = time.perf_counter(), 0
     process = psutil.Popen(
-        [*COMMAND, "index", audio, "--speech", "never", "--library", library], stdout=subprocess.DEVNULL
+        [*COMMAND, "index", audio, "--speech", speech, "--library", library], stdout=subprocess.DEVNULL
     )
     while True:
         try:
@@ -57,55 +61,77 @@ def trunk_speed(samples: np.ndarray) -> float:
         return 5 * len(chunks) / seconds(lambda: list(pool.map(trunk().hear, chunks)))
 
 
-def main() -> None:
-    arguments = parser(__doc__)
-    arguments.add_argument("--minutes", type=int, default=30, help="the length of the long recordings")
-    arguments.add_argument("--one-shots", type=int, default=2000)
-    options = arguments.parse_args()
-    library = options.work / "timed.eargrep"
-    options.work.mkdir(parents=True, exist_ok=True)
-    report(
-        "--help, s",
-        min(seconds(lambda: subprocess.run([*COMMAND, "--help"], capture_output=True, check=True)) for _ in range(5)),
-    )
-    report(
-        "  of which Python's own start",
-        min(seconds(lambda: subprocess.run([sys.executable, "-c", ""], check=True)) for _ in range(5)),
-    )
+def made(make: Callable[[Path, Path, int], None], data: Path, path: Path, size: int) -> Path:
+    if not path.exists():
+        make(data, unfinished := path.with_stem(f"partial-{path.stem}"), size)
+        unfinished.rename(path)
+    return path
 
-    clips = options.data / "esc50/audio"
-    ours, clap = len(list(clips.iterdir())) / index(clips, library)[0], clap_clips_per_second()
+
+def start() -> None:
+    for name, command in (
+        ("--help, s", [*COMMAND, "--help"]),
+        ("  of which Python's own start", [sys.executable, "-c", ""]),
+    ):
+        report(name, min(seconds(partial(subprocess.run, command, capture_output=True, check=True)) for _ in range(5)))
+
+
+def clips(data: Path, library: Path) -> None:
+    audio = data / "esc50/audio"
+    ours, clap = len(list(audio.iterdir())) / index(audio, library)[0], clap_clips_per_second()
     report("ESC-50's 5 s clips, whole process, files a second", ours)
     report("CLAP's audio tower in transformers, clips a second", clap)
     report("  ratio", ours / clap)
 
-    music = np.concatenate([load(path, 44_100) for path in sorted((options.data / "gtzan").rglob("*.opus"))[::5]])
-    bare = trunk_speed(np.concatenate([load(path) for path in sorted((options.data / "gtzan").rglob("*.opus"))[::10]]))
+
+def long_files(data: Path, library: Path, minutes: int) -> None:
+    excerpt = np.concatenate([load(path) for path in sorted((data / "gtzan").rglob("*.opus"))[::10]])
+    bare = max(trunk_speed(excerpt) for _ in range(3))
     report("the bare trunk on all cores, times real time", bare)
-    for suffix in ("wav", "flac", "mp3"):
-        path = options.work / f"long{options.minutes}.{suffix}"
-        if not path.exists():
-            with soundfile.SoundFile(path, "w", 44_100, 2) as file:
-                for second in range(options.minutes * 60):
-                    block = music[second * 44_100 % (len(music) - 44_100) :][:44_100] * 0.5
-                    file.write(np.column_stack([block, block[::-1] * 0.1 + block]))
-        took, peak = index(path, library)
-        report(f"{options.minutes} minutes of stereo {suffix.upper()}, times real time", options.minutes * 60 / took)
-        report("  share of the bare trunk's speed", options.minutes * 60 / took / bare)
+    for suffix in ("wav", "flac", "mp3", "mp4"):
+        make = indexing_audio.video if suffix == "mp4" else indexing_audio.long_music
+        took, peak = index(made(make, data, library.with_name(f"long{minutes}.{suffix}"), minutes), library)
+        report(f"{minutes} minutes of stereo {suffix.upper()}, times real time", minutes * 60 / took)
+        report("  share of the bare trunk's speed", minutes * 60 / took / bare)
         report("  peak memory of all processes, MB", peak)
     with Library(library) as opened:
-        report("library, MB an hour", opened.status().bytes / 1e6 / (options.minutes / 60))
+        report("library, MB an hour", opened.status().bytes / 1e6 / (minutes / 60))
 
-    shots = options.work / f"one-shots{options.one_shots}"
-    shots.mkdir(exist_ok=True)
-    for shot in range(options.one_shots):
-        soundfile.write(
-            shots / f"hit_{shot:05}.wav", music[shot * 997 :][:13_230] * np.linspace(1, 0, 13_230) ** 2, 44_100
-        )
-    report(f"{options.one_shots:,} one-shots of 0.3 s, files a second", options.one_shots / index(shots, library)[0])
+
+def mixed(data: Path, library: Path, minutes: int = 15) -> None:
+    path = made(indexing_audio.programme, data, library.with_name(f"programme{minutes}.flac"), minutes)
+    report(
+        f"{minutes} minutes of speech and music, transcribed, times real time",
+        minutes * 60 / index(path, library, "auto")[0],
+    )
+
+
+def one_shots(data: Path, library: Path, count: int) -> None:
+    folder = made(indexing_audio.one_shots, data, library.with_name(f"named-one-shots{count}"), count)
+    report(f"{count:,} one-shots of 0.3 s, files a second", count / index(folder, library, "auto")[0])
     with Library(library) as opened:
-        budget = options.one_shots * (4000 + 0.3 * 20e6 / 3600)
+        budget = count * (4000 + 0.3 * 20e6 / 3600)
         report("  library size over its budget of 20 MB an hour and 4 kB a file", opened.status().bytes / budget)
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("--minutes", type=int, default=60, help="the length of the long recordings")
+    arguments.add_argument("--one-shots", type=int, default=20_000)
+    arguments.add_argument("--only", nargs="+", choices=_MEASURES, default=_MEASURES)
+    options = arguments.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    places = options.data, options.work / "timed.eargrep"
+    if "start" in options.only:
+        start()
+    if "clips" in options.only:
+        clips(*places)
+    if "long" in options.only:
+        long_files(*places, options.minutes)
+    if "mixed" in options.only:
+        mixed(*places)
+    if "one-shots" in options.only:
+        one_shots(*places, options.one_shots)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from pathlib import Path
 from eargrep.models.reduction import WEIGHTS
 from eargrep.speech import gate
 
-from . import head, phrases, reduce, speech_gate
+from . import head, phrases, reduce, speech_gate, text_space
 from .clips import debian_clips, shared_clips
 from .examples import clip_recipes, hear_all, synthetic_recipes
 
@@ -30,6 +30,7 @@ def main() -> None:
     if options.reduction:
         reduce.fit(examples, WEIGHTS / "reduction.npz", options.seed)
     phrases.build()
+    text_space.build()
     head.fit(head.Table.of(examples), WEIGHTS / "head.npz", options.seed)
     speech_gate.fit(examples, gate.WEIGHTS, options.seed)
 
