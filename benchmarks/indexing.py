@@ -16,7 +16,8 @@ import psutil
 from benchmarks import indexing_audio
 from benchmarks.common import COMMAND, load, parser, report, seconds
 from eargrep import Library
-from eargrep.models.trunk import RATE, trunk
+from eargrep.models.runtime import Network
+from eargrep.models.trunk import RATE, log_mel, mel_power, prepare
 
 _MEASURES = ("start", "clips", "long", "mixed", "one-shots")
 
@@ -55,10 +56,11 @@ def clap_clips_per_second() -> float:
 
 
 def trunk_speed(samples: np.ndarray) -> float:
-    chunks = list(samples[: len(samples) // (5 * RATE) * 5 * RATE].reshape(-1, 5 * RATE)[:60])
-    trunk().hear(chunks[0])
+    """The network alone, on ready spectrograms."""
+    network = Network(prepare() / "trunk.onnx")
+    mels = [log_mel(mel_power(chunk)) for chunk in samples[: 60 * 5 * RATE].reshape(-1, 5 * RATE)]
     with ThreadPoolExecutor(cpu_count()) as pool:
-        return 5 * len(chunks) / seconds(lambda: list(pool.map(trunk().hear, chunks)))
+        return 5 * len(mels) / seconds(lambda: list(pool.map(lambda mel: network(mel=mel), mels)))
 
 
 def made(make: Callable[[Path, Path, int], None], data: Path, path: Path, size: int) -> Path:
@@ -85,7 +87,7 @@ def clips(data: Path, library: Path) -> None:
 
 
 def long_files(data: Path, library: Path, minutes: int) -> None:
-    excerpt = np.concatenate([load(path) for path in sorted((data / "gtzan").rglob("*.opus"))[::10]])
+    excerpt = np.concatenate([load(path) for path in sorted((data / "gtzan").rglob("*.opus"))[::9]])
     bare = max(trunk_speed(excerpt) for _ in range(3))
     report("the bare trunk on all cores, times real time", bare)
     for suffix in ("wav", "flac", "mp3", "mp4"):

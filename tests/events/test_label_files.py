@@ -45,6 +45,16 @@ def test_points_and_decimal_commas(folder):
     assert [m.span for m in marks(folder, "2,0\t2,0\n3,25\t4,5\n")] == [Segment(1.5, 2.5), Segment(3.25, 4.5)]
 
 
+@pytest.mark.parametrize("row", ['"1.5"\t"2.0"\t"piha"', "1,5;2,0;piha", "1.5,2.0,piha", '"1.5","2.0","piha"'])
+def test_audacity_labels_that_a_spreadsheet_saved(folder, row):
+    assert [m.span for m in marks(folder, f"{row}\n;;\n", insist=True)] == [Segment(1.5, 2)]
+
+
+def test_a_spreadsheets_error_is_no_comment(folder):
+    with pytest.raises(InputError, match="line 3"):
+        marks(folder, "# dawn\n1\t2\tpiha\n#DIV/0!\t4\tpiha\n")
+
+
 def test_raven_lists_a_selection_once_for_each_view(folder):
     rows = "1\tWaveform 1\t1\t2\t800\t4000\tpiha\n1\tSpectrogram 1\t1\t2\t800\t4000\tpiha\n"
     (mark,) = marks(folder, RAVEN + rows, name="dawn.Table.1.selections.txt")

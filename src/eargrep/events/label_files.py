@@ -23,7 +23,12 @@ _COLUMNS = {
     "high": ["High Freq (Hz)"],
     "label": ["label", "annotation", "species", "common name", "class", "call type", "type", "tags", "name"],
 }
-_AUDACITY_ROW = re.compile(r"\s*([\d.,]+)[\t ]+([\d.,]+)(?:[\t ](.*))?")
+# A spreadsheet may have added quotes and changed the separator. A comma parts only times that have a point.
+_AUDACITY_ROWS = [
+    re.compile(rf'\s*"?({time})"?[{separators}]+"?({time})"?(?:[{separators}](.*))?')
+    for time, separators in ((r"\d+\.\d+", ","), (r"[\d.,]+", "\t ;"))
+]
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")  # Not a spreadsheet's error, such as #DIV/0!.
 _POINT_SECONDS = 0.5  # A label without a length stands for this much on each side.
 _MOST_OTHERS = 50
 
@@ -70,7 +75,7 @@ def _located(path: Path, offered: list[str]) -> list[Label]:
 
 def parse_labels(path: Path) -> list[Label]:
     lines = read_text(path).split("\n")
-    if _AUDACITY_ROW.fullmatch(next((line for line in lines if line.strip() and line[0] != "#"), "0\t0")):
+    if _audacity_row(next(filter(_has_content, lines), "0\t0")):
         return _audacity(path, lines)
     labels = []
     for row in read_table(path, _COLUMNS, ["start", "end"]):
@@ -84,14 +89,22 @@ def parse_labels(path: Path) -> list[Label]:
     return labels
 
 
+def _audacity_row(line: str) -> re.Match[str] | None:
+    return next(filter(None, (row.fullmatch(line) for row in _AUDACITY_ROWS)), None)
+
+
+def _has_content(line: str) -> bool:
+    return bool(line.strip(' \t;,"')) and not _COMMENT.match(line)
+
+
 def _audacity(path: Path, lines: list[str]) -> list[Label]:
     labels: list[Label] = []
     for number, line in enumerate(lines, 1):
-        if row := _AUDACITY_ROW.fullmatch(line):
-            labels.append(Label(number, _span(path, number, row[1], row[2]), (row[3] or "").strip()))
+        if row := _audacity_row(line):
+            labels.append(Label(number, _span(path, number, row[1], row[2]), (row[3] or "").strip().strip('"')))
         elif line.lstrip().startswith("\\") and labels and len(cells := line.split()) == 3:
             labels[-1] = replace(labels[-1], band=_band(cells[1], cells[2]))
-        elif line.strip() and line[0] != "#":
+        elif _has_content(line):
             raise InputError(f"{path}, line {number}: expected a start, an end and a label, not {line[:60]!r}")
     return labels
 
