@@ -101,7 +101,8 @@ def _audacity(path: Path, lines: list[str]) -> list[Label]:
     labels: list[Label] = []
     for number, line in enumerate(lines, 1):
         if row := _audacity_row(line):
-            labels.append(Label(number, _span(path, number, row[1], row[2]), (row[3] or "").strip().strip('"')))
+            text = (row[3] or "").strip().strip('"' if line.startswith('"') else "")
+            labels.append(Label(number, _span(path, number, row[1], row[2]), text))
         elif line.lstrip().startswith("\\") and labels and len(cells := line.split()) == 3:
             labels[-1] = replace(labels[-1], band=_band(cells[1], cells[2]))
         elif _has_content(line):
