@@ -22,6 +22,7 @@ MAX_EXAMPLE_SECONDS = 600
 MAX_EXAMPLE_FILES = 100
 _COMPARED_WINDOWS = 4096
 _COMPARED_LABELS = 96
+_SAME_AUDIO = 0.9
 
 
 def example_evidence(context: Context, example: Example) -> Evidence:
@@ -61,9 +62,11 @@ def _similarity(context: Context, direction: np.ndarray) -> np.ndarray:
     )
     scores = np.float32(0.04) + np.float32(0.04) * closeness + np.float32(0.46) * np.maximum(closeness, 0)
     scores[rows] += 0.46 * np.minimum(agreement / shares[strongest].sum() ** 0.5, 1)
-    # Cubed, the scores are as far apart as shares are. The same audio needs no second opinion.
-    strengths = np.clip(scores, 0, 1) ** np.float32(3.6)
-    return np.asarray(np.cbrt(np.maximum(with_neighbours(context, strengths), strengths**2)))
+    strengths = np.clip(scores, 0, 1) ** np.float32(3.6)  # As far apart as shares are.
+    # The example itself has no say: likeness to it is what the scores already measure.
+    is_itself = strengths > _SAME_AUDIO
+    agreed = with_neighbours(context, np.where(is_itself, np.float32(0), strengths))
+    return np.asarray(np.cbrt(np.maximum(agreed, np.where(is_itself, strengths, strengths**2))))
 
 
 def _files_in(example: Example) -> list[Example]:
