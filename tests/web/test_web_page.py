@@ -235,6 +235,8 @@ def test_marks_teach_rank_again_and_are_kept(page, desk):
 
 
 def test_the_file_view_shows_each_detector_as_it_is_taught(page, desk):
+    for earlier in desk.library.detectors.list():  # They would fill the lanes.
+        desk.library.detectors.remove(earlier.name)
     desk.library.teach("rex", DOG)
     rows = search(page, "dog barking path:ZOOM")
     page.keyboard.press("ArrowDown")
