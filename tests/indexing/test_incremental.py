@@ -125,18 +125,19 @@ def test_a_second_indexer_waits_while_searches_go_on(library, folder):
 
 
 def test_watch_leaves_a_growing_file_alone(library, folder, monkeypatch):
-    monkeypatch.setattr(watching, "QUIET_SECONDS", 1.5)
-    data, stop = PHONE.read_bytes(), threading.Event()
+    monkeypatch.setattr(watching, "QUIET_SECONDS", 0.5)
+    data, stop, index = PHONE.read_bytes(), threading.Event(), watching.index
+    pieces = [data[piece * len(data) // 4 : (piece + 1) * len(data) // 4] for piece in range(4)]
 
-    def record():
-        with (folder / "c.mp3").open("wb", buffering=0) as file:
-            for piece in range(12):
-                file.write(data[piece * len(data) // 12 : (piece + 1) * len(data) // 12])
-                stop.wait(0.25)
+    def grow_and_index(*arguments):  # It has grown at each look, however slow the machine.
+        if pieces:
+            with (folder / "c.mp3").open("ab") as file:
+                file.write(pieces.pop(0))
+        return index(*arguments)
 
     reports = library.watch(folder, stop=stop, speech="never")
     next(reports)
-    threading.Thread(target=record).start()
+    monkeypatch.setattr(watching, "index", grow_and_index)
     assert counts(next(reports)) == (1, 1, 2, 0, 0)
     assert library.describe(folder / "c.mp3").duration == pytest.approx(1.8, abs=0.05)
     assert (folder / "c.mp3").read_bytes() == data

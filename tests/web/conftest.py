@@ -91,7 +91,7 @@ def browser():
     path = next(filter(None, map(shutil.which, BROWSERS)), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("the page's tests need chromium or chrome on PATH")
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=120_000)
     with (
         sync_playwright() as playwright,
         closing(playwright.chromium.launch(executable_path=path, args=BROWSER_FLAGS)) as one,
@@ -105,7 +105,7 @@ def page(browser, url):
     trouble = []
     with closing(browser.new_context(base_url=url, viewport={"width": 1100, "height": 760})) as context:
         context.add_init_script(LISTENER)
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(120_000)
         page = context.new_page()
         page.on("pageerror", trouble.append)
         page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))

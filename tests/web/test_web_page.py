@@ -1,6 +1,7 @@
 """The page's flows, in a real browser."""
 
 import csv
+import os
 import re
 import shutil
 from contextlib import closing
@@ -10,6 +11,8 @@ import soundfile
 from playwright.sync_api import expect
 from support import DOG, SIREN
 
+from eargrep.indexing.lock import sole_writer
+from eargrep.progress import Progress
 from eargrep.web.desk import Desk
 
 PLAYING = re.compile("playing")
@@ -18,6 +21,11 @@ PLAYING = re.compile("playing")
 def heard(page, count=1):
     page.wait_for_function("count => heard.length >= count", arg=count)
     return page.evaluate("heard.splice(0)")
+
+
+def wait_until(page, condition):
+    while not condition():
+        page.wait_for_timeout(20)
 
 
 def found(page, query):
@@ -191,11 +199,27 @@ def test_an_empty_library_fills_while_the_page_is_open(page, serving, library, f
         page.goto(url)
         expect(page.get_by_role("heading", name="The library is empty")).to_be_visible()
         page.keyboard.type("dog barking")
-        desk.watch([folder], {"speech": "never"})
-        expect(page.get_by_role("progressbar").first).to_be_visible()
+        with sole_writer(library._db, Progress()):  # Or the run could be over before the page has looked.
+            desk.watch([folder], {"speech": "never"})
+            expect(page.get_by_role("progressbar").first).to_be_visible()
         expect(page.locator(".hit .name").first).to_have_text(DOG.name)
         page.get_by_role("button", name="1 skipped").click()
         expect(page.get_by_role("dialog")).to_contain_text("broken.wav")
+
+
+def test_a_run_between_two_looks_is_noticed_at_the_next(page, serving, samples, folder):
+    with closing(Desk(samples.folder)) as desk, serving(desk) as url:
+        page.add_init_script("performance.now = () => 0")  # It would ask again after a while in any case.
+        page.goto(url)
+        count, held = samples.status().files, []
+        expect(page.locator("#holdings")).to_contain_text(f"{count} files")
+        page.route("**/api/activity*", lambda look: held.append(look), times=1)
+        wait_until(page, lambda: held)
+        os.utime(shutil.copy(DOG, folder), (0, 0))
+        desk.watch([folder], {"speech": "never"})
+        wait_until(page, lambda: not desk.indexing)
+        held[0].continue_()
+        expect(page.locator("#holdings")).to_contain_text(f"{count + 1} files")
 
 
 def test_a_narrow_dark_window_fits_and_every_control_has_a_name(page):
@@ -225,7 +249,7 @@ def test_marks_teach_rank_again_and_are_kept(page, desk):
     expect(rows.last).to_contain_text("detector")
 
     page.keyboard.press("End")
-    wrong = rows.last.locator(".name").text_content()
+    wrong = page.locator(".hit[aria-selected=true] .name").text_content()
     page.keyboard.press("n")
     expect(page.locator("#lesson")).to_contain_text("1 example and 1 counter-example saved")
     assert [example.positive for example in desk.library.detectors.examples("dog-barking")] == [True, False]
@@ -235,16 +259,16 @@ def test_marks_teach_rank_again_and_are_kept(page, desk):
 
 
 def test_the_file_view_shows_each_detector_as_it_is_taught(page, desk):
-    for earlier in desk.library.detectors.list():  # They would fill the lanes.
-        desk.library.detectors.remove(earlier.name)
-    desk.library.teach("rex", DOG)
+    for name in ("rex", "spot"):
+        desk.library.teach(name, DOG)
     rows = search(page, "dog barking path:ZOOM")
     page.keyboard.press("ArrowDown")
     expect(rows.first).to_be_focused()
     page.keyboard.press("Enter")
     lanes = page.get_by_role("group", name="Detectors")
-    expect(lanes.filter(has_text="rex")).to_be_visible()
+    expect(lanes.filter(has_text="rex")).to_have_text("rex")
     page.get_by_role("button", name="Teach from it", exact=True).click()
     page.get_by_label("Name", exact=True).fill("fido")
     page.keyboard.press("Enter")
-    expect(lanes.filter(has_text="fido")).to_have_text("fido")
+    for name in ("fido", "rex", "spot"):
+        expect(lanes.filter(has_text=name)).to_have_text(name)

@@ -34,6 +34,8 @@ class Desk:
         self.examples = Examples(self.library, self.scratch)
         self.indexing = False
         """Whether the first pass over the served paths is still running."""
+        self.runs = 0
+        """Counts the indexer's reports. A run may begin and end between two of the page's looks."""
         self.index_error: str | None = None
         self.skipped: dict[str, str] = {}
         """What the indexer passed over that the library doesn't remember, such as folders it can't read."""
@@ -50,6 +52,7 @@ class Desk:
                 with suppress(StoppedError), self.activity.until(self._closing):
                     for report in self.library.watch(paths, stop=self._closing, **options):
                         self.skipped = {**self.skipped, **dict(report.skipped)}
+                        self.runs += 1
                         self.indexing = False
             except Exception as error:
                 self.index_error = str(error)

@@ -31,6 +31,7 @@ class Stage(BaseModel):
 
 class Doings(BaseModel):
     indexing: bool = Field(description="Whether the first pass over the served paths is still running")
+    runs: int = Field(description="Grows whenever the indexer has changed the library")
     stages: list[Stage]
     notes: list[Text]
     error: Text | None = Field(description="Why indexing stopped")
@@ -56,4 +57,5 @@ async def activity(desk: AtDesk) -> Doings:
     stages = [
         Stage(name=one.name, fraction=one.fraction, seconds_left=one.seconds_left) for one in desk.activity.stages()
     ]
-    return Doings(indexing=desk.indexing, stages=stages, notes=list(desk.activity.notes), error=desk.index_error)
+    notes = list(desk.activity.notes)
+    return Doings(indexing=desk.indexing, runs=desk.runs, stages=stages, notes=notes, error=desk.index_error)

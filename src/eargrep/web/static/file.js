@@ -10,7 +10,6 @@ import { timeline } from "./timeline.js";
 
 const SHORTEST_REGION = 0.01;
 const DRAG_PIXELS = 4;
-const DETECTOR_LANES = 2;
 
 const panel = $("file");
 const canvas = $("picture");
@@ -77,19 +76,24 @@ async function describe(file) {
     return stretch.kind === "sound" && sound ? `${names} · ${sound}` : names;
   };
   const stretches = description.timeline.filter(({ kind }) => kind !== "silence");
-  const detectors = [...new Set(description.events.map(({ detector }) => detector))].sort();
+  const events = description.events.map((event) => ({ ...event, text: event.detector, kind: "event" }));
   timeline.setLanes([
     { name: "Labels", items: stretches.map((stretch) => ({ ...stretch, text: labelOf(stretch) })) },
-    // Detectors of one sound would hide each other in one lane. Past the last, they share it.
-    ...Array.from({ length: DETECTOR_LANES }, (_, lane) => ({
-      name: "Detectors",
-      items: description.events
-        .filter(({ detector }) => Math.min(detectors.indexOf(detector), DETECTOR_LANES - 1) === lane)
-        .map((event) => ({ ...event, text: event.detector, kind: "event" })),
-    })),
+    ...apart(events).map((items) => ({ name: "Detectors", items })),
     { name: "Markers", items: description.markers.map((marker) => ({ ...marker, kind: "marker" })) },
     { name: "Transcript", items: description.transcript.map((line) => ({ ...line, kind: "words" })) },
   ]);
+}
+
+/** Items in time order, in as few lanes as it takes for none to hide another. */
+function apart(items) {
+  const lanes = [];
+  for (const item of items) {
+    const free = lanes.find((lane) => lane.at(-1).end <= item.start);
+    if (free) free.push(item);
+    else lanes.push([item]);
+  }
+  return lanes;
 }
 
 function setRegion(from, to) {

@@ -11,7 +11,7 @@ const HOLDINGS_MS = { busy: 2000, idle: 20000 };
 /** Sends "change" when the holdings change. */
 export const library = Object.assign(new EventTarget(), { holdings: null, indexing: false });
 let notes = [];
-let wasBusy = false;
+let lastSeen = "";
 let askedAt = -Infinity;
 
 async function poll() {
@@ -29,11 +29,12 @@ async function look() {
   const doings = await get("activity");
   const isBusy = doings.indexing || doings.stages.length > 0;
   notes = doings.notes;
-  if (isBusy !== wasBusy || performance.now() - askedAt > HOLDINGS_MS[isBusy ? "busy" : "idle"]) {
+  const seen = `${isBusy} ${doings.runs}`;
+  if (seen !== lastSeen || performance.now() - askedAt > HOLDINGS_MS[isBusy ? "busy" : "idle"]) {
     askedAt = performance.now();
     setHoldings(await get("status"), doings.indexing);
   }
-  wasBusy = isBusy;
+  lastSeen = seen;
   const stages = doings.indexing && !doings.stages.length ? [{ name: "Indexing", fraction: null }] : doings.stages;
   showActivity(
     stages.map(({ name, fraction, seconds_left: left }) => [
