@@ -50,6 +50,17 @@ def test_audacity_labels_that_a_spreadsheet_saved(folder, row):
     assert [m.span for m in marks(folder, f"{row}\n;;\n", insist=True)] == [Segment(1.5, 2)]
 
 
+@pytest.mark.parametrize("above", ["Dawn chorus, site 3\n\n", "Dawn\t\t\n"])
+@pytest.mark.parametrize("row", ["1.5\t2\tpiha", "1.500000e+00\t20E-1\tpiha"])
+def test_audacity_labels_under_a_title_or_with_exponents(folder, above, row):
+    assert [m.span for m in marks(folder, f"{above}{row}\n")] == [Segment(1.5, 2)]
+
+
+def test_an_unknown_header_is_no_title(folder):
+    with pytest.raises(InputError, match="no start column among 'onset_ms', 'length'"):
+        marks(folder, "onset_ms\tlength\n1500\t2000\n")
+
+
 def test_a_spreadsheets_error_is_no_comment(folder):
     with pytest.raises(InputError, match="line 3"):
         marks(folder, "# dawn\n1\t2\tpiha\n#DIV/0!\t4\tpiha\n")

@@ -4,13 +4,14 @@ import os
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from eargrep.errors import InputError
 from eargrep.events.clips import Mark
 from eargrep.indexing.scan import MEDIA_SUFFIXES, suffix
 from eargrep.text.path_lookup import PathLookup, split_path
-from eargrep.text.tables import read_table, read_text
+from eargrep.text.tables import MAX_TITLE_ROWS, read_table, read_text
 from eargrep.text.words import fold, words
 from eargrep.timeline import Segment, parse_time
 
@@ -23,10 +24,11 @@ _COLUMNS = {
     "high": ["High Freq (Hz)"],
     "label": ["label", "annotation", "species", "common name", "class", "call type", "type", "tags", "name"],
 }
+_EXPONENT = r"(?:[eE][-+]?\d{1,2})?"  # As NumPy and R write numbers.
 # A spreadsheet may have added quotes and changed the separator. A comma parts only times that have a point.
 _AUDACITY_ROWS = [
-    re.compile(rf'\s*"?({time})"?[{separators}]+"?({time})"?(?:[{separators}](.*))?')
-    for time, separators in ((r"\d+\.\d+", ","), (r"[\d.,]+", "\t ;"))
+    re.compile(rf'\s*"?(?P<start>{time})"?(?P<gap>{gap}){gap}*"?(?P<end>{time})"?(?:{gap}(?P<text>.*))?')
+    for time, gap in ((r"\d+\.\d+" + _EXPONENT, ","), (r"[\d.,]+" + _EXPONENT, "[\t ;]"))
 ]
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")  # Not a spreadsheet's error, such as #DIV/0!.
 _POINT_SECONDS = 0.5  # A label without a length stands for this much on each side.
@@ -75,8 +77,8 @@ def _located(path: Path, offered: list[str]) -> list[Label]:
 
 def parse_labels(path: Path) -> list[Label]:
     lines = read_text(path).split("\n")
-    if _audacity_row(next(filter(_has_content, lines), "0\t0")):
-        return _audacity(path, lines)
+    if (first := _headerless_start(lines)) is not None:
+        return _audacity(path, lines, first)
     labels = []
     for row in read_table(path, _COLUMNS, ["start", "end"]):
         values = row.values
@@ -97,12 +99,23 @@ def _has_content(line: str) -> bool:
     return bool(line.strip(' \t;,"')) and not _COMMENT.match(line)
 
 
-def _audacity(path: Path, lines: list[str]) -> list[Label]:
-    labels: list[Label] = []
-    for number, line in enumerate(lines, 1):
+def _headerless_start(lines: list[str]) -> int | None:
+    """The index of the first row of times, if only titles stand above it. A line of several cells is a header."""
+    above: list[str] = []
+    for index, line in islice(((at, line) for at, line in enumerate(lines) if _has_content(line)), MAX_TITLE_ROWS):
         if row := _audacity_row(line):
-            text = (row[3] or "").strip().strip('"' if line.startswith('"') else "")
-            labels.append(Label(number, _span(path, number, row[1], row[2]), text))
+            gap = row["gap"]
+            return None if any(gap in title.strip(f'{gap} "') for title in above) else index
+        above.append(line)
+    return None if above else 0
+
+
+def _audacity(path: Path, lines: list[str], first: int) -> list[Label]:
+    labels: list[Label] = []
+    for number, line in enumerate(lines[first:], first + 1):
+        if row := _audacity_row(line):
+            text = (row["text"] or "").strip().strip('"' if line.startswith('"') else "")
+            labels.append(Label(number, _span(path, number, row["start"], row["end"]), text))
         elif line.lstrip().startswith("\\") and labels and len(cells := line.split()) == 3:
             labels[-1] = replace(labels[-1], band=_band(cells[1], cells[2]))
         elif _has_content(line):
@@ -110,8 +123,13 @@ def _audacity(path: Path, lines: list[str]) -> list[Label]:
     return labels
 
 
+def _parse(text: str) -> float | None:
+    text = text.replace(",", ".")
+    return parse_time(f"{float(text):f}" if re.fullmatch(r"\d\.?\d*" + _EXPONENT, text, re.ASCII) else text)
+
+
 def _number(path: Path, line: int, text: str) -> float:
-    seconds = parse_time(text.replace(",", "."))
+    seconds = _parse(text)
     if seconds is None:
         raise InputError(f"{path}, line {line}: can't read the time {text[:40]!r}. Write it like 12.5 or 41:07")
     return seconds
@@ -125,7 +143,7 @@ def _span(path: Path, line: int, start: str, end: str) -> Segment:
 
 
 def _band(low: str, high: str) -> tuple[float, float] | None:
-    lowest, highest = (parse_time(text.replace(",", ".")) for text in (low, high))
+    lowest, highest = _parse(low), _parse(high)
     return (lowest, highest) if lowest is not None and highest is not None and lowest < highest else None
 
 
