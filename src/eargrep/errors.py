@@ -34,3 +34,12 @@ class LibraryError(EargrepError):
 
 class BusyError(LibraryError):
     """Another process is indexing the library, for longer than the caller would wait."""
+
+
+def cause_of(error: BaseException) -> str:
+    """The message, without the number and the path that the system's errors add."""
+    return str(getattr(error, "strerror", None) or error)
+
+
+def cannot_read(error: OSError) -> str:
+    return f"it can't be read ({error.strerror})"

@@ -22,17 +22,26 @@ class Example:
         name, at, times = text.rpartition("@")
         if not at or os.path.lexists(absolute(text)):
             return cls(absolute(text))
-        start, end = (parse_time(time.strip()) for time in times.replace("–", "-").partition("-")[::2])
-        if start is None or end is None:
-            if os.path.lexists(absolute(name)) and name:
-                raise InputError(f"can't read the span {times!r}: write it like 1.5-3.2 or 41:07-41:09")
+        if _times(times) is None and not (name and os.path.lexists(absolute(name))):
             return cls(absolute(text))
-        if end <= start:
-            raise InputError(f"the span {times} must end after it starts")
-        return cls(absolute(name), Segment(start, end))
+        return cls(absolute(name), parse_span(times))
 
     def __str__(self) -> str:
         return f"{self.path}@{self.span}" if self.span else self.path
 
 
 ExampleReader = Callable[[str], Example]
+
+
+def parse_span(text: str) -> Segment:
+    span = _times(text)
+    if span is None:
+        raise InputError(f"can't read the span {text!r}: write it like 1.5-3.2 or 41:07-41:09")
+    if span.duration <= 0:
+        raise InputError(f"the span {text} must end after it starts")
+    return span
+
+
+def _times(text: str) -> Segment | None:
+    start, end = (parse_time(time.strip()) for time in text.replace("–", "-").partition("-")[::2])
+    return None if start is None or end is None else Segment(start, end)

@@ -28,6 +28,10 @@ class Reason(dict[str, str]):
         return self["detail"]
 
 
+def in_words(reasons: Iterable[Reason]) -> str:
+    return "; ".join(f"{reason.source}: {reason.detail}" for reason in reasons)
+
+
 @dataclass(frozen=True)
 class Hit:
     path: str

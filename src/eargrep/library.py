@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Self
 from eargrep.errors import InputError
 from eargrep.examples import Example, ExampleReader
 from eargrep.hits import DEFAULT_LIMIT, Hit, Hits
-from eargrep.paths import PathLike, absolute, absolute_all
+from eargrep.paths import PathLike, Paths, absolute, absolute_all
 from eargrep.progress import PATIENCE, Progress
 from eargrep.store.database import Database
 
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from eargrep.reports.status import Status
     from eargrep.store.view import View
 
-Paths = PathLike | Iterable[PathLike]
 Examples = PathLike | Hit | Iterable[PathLike | Hit]
 
 

@@ -4,15 +4,20 @@ import os
 from collections.abc import Container, Iterable, Iterator
 
 PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
 
 
 def absolute(path: PathLike) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
-def absolute_all(paths: PathLike | Iterable[PathLike]) -> list[str]:
+def listed(paths: Paths) -> list[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def absolute_all(paths: Paths) -> list[str]:
     """One path or many, each once."""
-    return list(dict.fromkeys(map(absolute, [paths] if isinstance(paths, str | os.PathLike) else paths)))
+    return list(dict.fromkeys(map(absolute, listed(paths))))
 
 
 def lineage(path: str) -> Iterator[str]:

@@ -1,6 +1,12 @@
 """How long work reports on itself. The library never prints: the CLI and the page subclass this."""
 
 import logging
+import os
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 PATIENCE = 15.0
 """How many seconds a search waits for another indexer, which may run for days."""
@@ -23,3 +29,18 @@ class Progress:
     def note(self, message: str) -> None:
         """Something that the user should know."""
         log.info(message)
+
+
+def on_all_cores(work: Callable[[T], R], items: Sequence[T], progress: Progress) -> list[R]:
+    """`work` for each item, on threads: it must spend its time outside Python, as a network does."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    results = []
+    threads = ThreadPoolExecutor(os.cpu_count())
+    try:
+        for result in threads.map(work, items):
+            results.append(result)
+            progress.advance(1)
+    finally:
+        threads.shutdown(cancel_futures=True)  # So that Ctrl-C needn't wait for all.
+    return results

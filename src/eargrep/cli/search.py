@@ -13,7 +13,7 @@ from eargrep.cli.options import index_options, keep_speech_choice, with_library
 from eargrep.cli.output import plural, say, show_json, show_table
 from eargrep.errors import BusyError, InputError
 from eargrep.export import FORMATS, MAX_PADDING
-from eargrep.hits import DEFAULT_LIMIT
+from eargrep.hits import DEFAULT_LIMIT, in_words
 from eargrep.progress import PATIENCE
 
 if TYPE_CHECKING:
@@ -152,4 +152,4 @@ def _nothing_found(library: "Library", min_score: float | None) -> str:
 def _row(hit: "Hit") -> tuple[str, str, str, str]:
     here = os.path.join(os.getcwd(), "")
     path = hit.path.removeprefix(here) + (" (offline)" if hit.offline else "")
-    return f"{hit.score:.2f}", str(hit.span), path, "; ".join(f"{why.source}: {why.detail}" for why in hit.why)
+    return f"{hit.score:.2f}", str(hit.span), path, in_words(hit.why)

@@ -20,7 +20,6 @@ PLANES = {
     "lines": "spectral lines, by the semitone",
     "chords": "correlations between spectral lines",
 }
-TRUNK_PLANES, WAVELET_PLANES = ("trunk", "summary", "class"), ("rise", "shape", "lines", "chords")
 PARTS = {"whole": (0.0, 1.0), "beginning": (0.0, 0.55), "middle": (0.25, 0.75), "end": (0.45, 1.0)}
 _MUSICAL_LINES = slice(8, 68)  # 100 Hz to 3 kHz
 

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from eargrep.events.packing import unpack
+from eargrep.store import detectors
+from eargrep.store.database import Database
 from eargrep.timeline import Segment
 
 CONTEXT_SECONDS = 1.5
@@ -46,3 +49,7 @@ class Clip:
     def is_same_place(self, other: "Clip") -> bool:
         shared = self.span.overlap(other.span)
         return self.path == other.path and shared >= 0.8 * self.span.hull(other.span).duration
+
+
+def saved_clips(db: Database, entry: detectors.Entry) -> list[Clip]:
+    return [unpack(clip, Clip) for clip in detectors.clips(db, entry)]

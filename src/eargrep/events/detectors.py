@@ -1,41 +1,36 @@
-"""Teaching, listing, removing, exporting and importing detectors."""
+"""Teaching, listing, removing, exporting and importing detectors. Listing needn't wait for the models' code."""
 
 import builtins
-import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from eargrep.errors import InputError
-from eargrep.events import exchange, pool
-from eargrep.events.candidates import PLANES, TRUNK_PLANES, WAVELET_PLANES
-from eargrep.events.clips import MAX_CLIPS, Clip
-from eargrep.events.gathering import gather
-from eargrep.events.loading import saved_clips
-from eargrep.events.model import Model
+from eargrep.events.clips import MAX_CLIPS, Clip, saved_clips
 from eargrep.events.packing import pack, unpack
 from eargrep.events.report import SavedExample, TeachReport
-from eargrep.events.teaching import Settings, fit
+from eargrep.events.settings import FEATURES, Settings
 from eargrep.examples import Example
-from eargrep.paths import PathLike, absolute
+from eargrep.paths import PathLike, Paths, absolute, listed
 from eargrep.progress import Progress
 from eargrep.store import detectors
 from eargrep.store.database import Database
-from eargrep.store.view import View
+
+if TYPE_CHECKING:
+    from eargrep.events.model import Model
+    from eargrep.store.view import View
 
 __all__ = ["Detectors", "SavedExample", "TeachReport"]
 
-Paths = PathLike | Iterable[PathLike]
 MAX_NAME_LENGTH = 100
-MAX_KEY_EVENTS = 12
-FEATURES = {"all": tuple(PLANES), "trunk": TRUNK_PLANES, "wavelets": WAVELET_PLANES}
 
 
 class Detectors:
-    def __init__(self, db: Database, reading: Callable[[], AbstractContextManager[View]], progress: Progress) -> None:
+    def __init__(self, db: Database, reading: Callable[[], AbstractContextManager["View"]], progress: Progress) -> None:
         self._db, self._reading, self._progress = db, reading, progress
 
     def teach(
@@ -55,6 +50,10 @@ class Detectors:
         `label` is the text that counts in `labels`, if not the name. `features` (a key of FEATURES) and
         `key_events` limit what may be chosen. These two and `false_alarms` stay as last given.
         """
+        from eargrep.events import pool
+        from eargrep.events.gathering import gather
+        from eargrep.events.teaching import fit
+
         _check_name(name)
         if os.path.isfile(Example.parse(name).path) and ("." in name or os.sep in name):
             raise InputError(f"{name} is a file: give the detector's name first, then the examples")
@@ -62,13 +61,13 @@ class Detectors:
             entry = detectors.find(self._db, name)
             clips = saved_clips(self._db, entry) if entry else []
             settings = unpack(detectors.blob(self._db, entry, "settings"), Settings) if entry else Settings()
-        settings = _changed(settings, false_alarms, features, key_events)
-        tables = [] if labels is None else _listed(labels)
+        settings = settings.changed(false_alarms, features, key_events)
+        tables = [] if labels is None else listed(labels)
         if label is not None and not tables:
             raise InputError("a label can only be chosen from a label file: give one with --labels")
         notes: list[str] = []
         table = (tables, name if label is None else label, label is not None) if tables else None
-        given = gather(_listed(examples), _listed(counter_examples), table, notes, self._progress)
+        given = gather(listed(examples), listed(counter_examples), table, notes, self._progress)
         _check_signs(given)
         for clip in given:
             clips = [*(old for old in clips if not old.is_same_place(clip)), clip]
@@ -105,6 +104,8 @@ class Detectors:
 
     def export(self, name: str, path: PathLike) -> None:
         """Write a detector to one file, with the audio and the paths of its examples."""
+        from eargrep.events import exchange
+
         db = self._db
         with db.reading():
             entry = detectors.named(db, name)
@@ -116,11 +117,14 @@ class Detectors:
 
     def import_(self, path: PathLike, name: str | None = None) -> TeachReport:
         """Add an exported detector, under its own name or another. None is ever replaced."""
+        from eargrep.events import exchange
+        from eargrep.events.teaching import fit
+
         bundle = exchange.read(absolute(path))
         report = replace(bundle.report, name=bundle.report.name if name is None else name)
         _check_name(report.name)
         features = next((key for key, planes in FEATURES.items() if planes == bundle.settings.planes), "all")
-        settings = _changed(Settings(), bundle.settings.false_alarms, features, bundle.settings.key_events)
+        settings = Settings().changed(bundle.settings.false_alarms, features, bundle.settings.key_events)
         if not (models := exchange.usable_models(bundle)):
             with self._reading():
                 models, report = fit(self._db, report.name, bundle.clips, settings, self._progress)
@@ -131,14 +135,10 @@ class Detectors:
         return report
 
     def _save(
-        self, settings: Settings, report: TeachReport, models: builtins.list[Model], clips: builtins.list[Clip]
+        self, settings: Settings, report: TeachReport, models: builtins.list["Model"], clips: builtins.list[Clip]
     ) -> None:
         marks = ((detectors.ExampleRow(c.path, c.span.start, c.span.end, c.positive), pack(c)) for c in clips)
         detectors.save(self._db, report.name, pack(settings), pack(report), pack(models), marks)
-
-
-def _listed(paths: Paths) -> list[PathLike]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def _check_name(name: str) -> None:
@@ -154,17 +154,3 @@ def _check_signs(clips: list[Clip]) -> None:
     for clip in clips:
         if clip.positive and any(map(clip.is_same_place, refused)):
             raise InputError(f"{clip.path}@{clip.span} is given both as an example and as a counter-example")
-
-
-def _changed(settings: Settings, false_alarms: float | None, features: str | None, key_events: int | None) -> Settings:
-    if false_alarms is not None and not 0 <= false_alarms < math.inf:
-        raise InputError(f"the false alarms an hour must be a number from 0 up, not {false_alarms}")
-    if features is not None and features not in FEATURES:
-        raise InputError(f"the features must be one of {', '.join(FEATURES)}, not {features!r}")
-    if key_events is not None and not 1 <= key_events <= MAX_KEY_EVENTS:
-        raise InputError(f"the number of key events must be from 1 to {MAX_KEY_EVENTS}, not {key_events}")
-    return Settings(
-        settings.false_alarms if false_alarms is None else false_alarms,
-        FEATURES[features] if features else settings.planes,
-        key_events or settings.key_events,
-    )

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from eargrep.audio.decode import MIN_RATE
-from eargrep.errors import InputError
+from eargrep.errors import InputError, cause_of
 from eargrep.events import cascade, decoder, packing, svm
 from eargrep.events.background import stock
 from eargrep.events.candidates import PARTS, PLANES
 from eargrep.events.clips import CONTEXT_SECONDS, MAX_CLIP_RATE, MAX_CLIPS, MAX_SECONDS, Clip
 from eargrep.events.model import Model, made_with
 from eargrep.events.report import TeachReport
+from eargrep.events.settings import Settings
 from eargrep.events.sheet import Sheet, Stretch
-from eargrep.events.teaching import Settings
 from eargrep.timeline import Segment
 
 FORMAT = 1
@@ -60,8 +60,7 @@ def read(path: str) -> Bundle:
         if not any(clip.positive for clip in bundle.clips):
             raise packing.PackingError("it holds no examples")
     except (packing.PackingError, OSError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise InputError(f"can't import {path} as a detector: {cause}") from error
+        raise InputError(f"can't import {path} as a detector: {cause_of(error)}") from error
     return bundle
 
 

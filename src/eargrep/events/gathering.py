@@ -8,7 +8,7 @@ import numpy as np
 
 from eargrep.audio import decode
 from eargrep.audio.source import Source
-from eargrep.errors import AudioError, InputError
+from eargrep.errors import AudioError, InputError, cause_of
 from eargrep.events import TABLE_SUFFIXES
 from eargrep.events.clips import (
     CONTEXT_SECONDS,
@@ -71,8 +71,7 @@ def gather(
         try:
             clips.append(_cut(mark, sources))
         except (AudioError, OSError) as error:
-            cause = error.strerror if isinstance(error, OSError) else error
-            problems.append(f"can't use the example {Example(mark.path, mark.span)}: {cause}")
+            problems.append(f"can't use the example {Example(mark.path, mark.span)}: {cause_of(error)}")
             if suffix(mark.path) in TABLE_SUFFIXES:
                 problems[-1] += ". If it holds labels, give it with --labels"
             if mark in named:

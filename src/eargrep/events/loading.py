@@ -4,10 +4,11 @@ import math
 from dataclasses import dataclass
 
 from eargrep.events.cache import Cache
-from eargrep.events.clips import Clip
+from eargrep.events.clips import saved_clips
 from eargrep.events.model import LITTLE_SECONDS, Model, made_with
 from eargrep.events.packing import PackingError, pack, unpack
 from eargrep.events.reading import searchable
+from eargrep.events.settings import Settings
 from eargrep.progress import Progress
 from eargrep.store import detectors
 from eargrep.store.database import Database
@@ -36,17 +37,13 @@ def load(db: Database, entry: detectors.Entry, progress: Progress) -> Detector:
     identity += f"/{made_with()}/{min(int(math.log(max(seconds / 15, 1), 4)), 4)}"
     cache = Cache(db.folder)
     if not (kept := cache.get(f"model/{identity}")):
-        from eargrep.events.teaching import Settings, fit
+        from eargrep.events.teaching import fit
 
         progress.note(f"Fitting the detector {entry.name} to the library as it is now")
         settings = unpack(detectors.blob(db, entry, "settings"), Settings)
         kept = [pack(fit(db, entry.name, saved_clips(db, entry), settings, progress)[0])]
         cache.add(f"model/{identity}", kept[0])
     return Detector(entry, unpack(kept[0], list[Model]), identity)
-
-
-def saved_clips(db: Database, entry: detectors.Entry) -> list[Clip]:
-    return [unpack(clip, Clip) for clip in detectors.clips(db, entry)]
 
 
 def _has_grown(taught_against: float, seconds: float) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from eargrep.events import background, candidates, mining, neighbours, prototype, rates, selection
 from eargrep.events.cache import Cache
-from eargrep.events.candidates import PLANES, WAVELET_PLANES, Candidate
+from eargrep.events.candidates import Candidate
 from eargrep.events.clips import Clip
 from eargrep.events.lesson import COUNTER, EXAMPLE, UNLABELLED, Lesson
 from eargrep.events.measuring import Sound, band_range, measure, target_of, types_of
@@ -14,6 +14,7 @@ from eargrep.events.mining import Mined
 from eargrep.events.model import LITTLE_SECONDS, Likenesses, Model, Target, band_of, made_with
 from eargrep.events.pool import favourites
 from eargrep.events.report import KeyEventReport, TeachReport
+from eargrep.events.settings import WAVELET_PLANES, Settings
 from eargrep.events.variants import reels
 from eargrep.progress import Progress
 from eargrep.store.database import Database
@@ -26,14 +27,6 @@ _SINGLE_DISCOUNT = 0.8
 """A lone example is tested on its own variants, which flatters it."""
 _COMMON, _MARKED_NEIGHBOURS, _PEAK_NEIGHBOURS = 16, 30, 300
 _FEW_RECORDINGS = 2
-
-
-@dataclass(frozen=True)
-class Settings:
-    false_alarms: float | None = None
-    """How many an hour to tolerate. None balances them against misses."""
-    planes: tuple[str, ...] = tuple(PLANES)
-    key_events: int = 6
 
 
 @dataclass(frozen=True)
@@ -120,7 +113,9 @@ def _fit_type(
     threshold = prototype.THRESHOLD if mean else _usual_threshold(lesson, mined, evidence)
     # A few occurrences would be outvoted by the other sounds around them.
     is_common = np.count_nonzero(evidence[mined.is_hard] >= threshold) >= _COMMON
-    known = _neighbours(lesson, mined, evidence) if is_heard and is_common and not mean else None
+    known = None
+    if is_heard and is_common and not mean:
+        known, evidence = _with_neighbours(lesson, mined, evidence)
     examples = evidence[bench.examples]
     others = evidence[mined.is_hard & (evidence < threshold)]
     false_alarms = rates.FalseAlarms(np.sort(others)[::-1], lesson.hours)
@@ -160,16 +155,17 @@ def _usual_threshold(lesson: Lesson, mined: Mined, evidence: np.ndarray) -> floa
     return threshold
 
 
-def _neighbours(lesson: Lesson, mined: Mined, evidence: np.ndarray) -> neighbours.Neighbours:
-    """Some windows of the examples and counter-examples, and the library's highest peaks. Their `evidence` changes."""
+def _with_neighbours(lesson: Lesson, mined: Mined, evidence: np.ndarray) -> tuple[neighbours.Neighbours, np.ndarray]:
+    """Some marked windows and the library's highest peaks as neighbours, and the evidence as they settle it."""
     windows, peaks = mined.windows, np.flatnonzero(mined.is_hard)
     marked = (np.flatnonzero(windows.roles == role) for role in (EXAMPLE, COUNTER))
-    spread = (some[:: len(some) // _MARKED_NEIGHBOURS + 1] for some in marked)
-    rows = np.concatenate([*spread, peaks[best(evidence[peaks], _PEAK_NEIGHBOURS)]])
+    thinned = (some[:: len(some) // _MARKED_NEIGHBOURS + 1] for some in marked)
+    rows = np.concatenate([*thinned, peaks[best(evidence[peaks], _PEAK_NEIGHBOURS)]])
     groups = np.where(mined.is_hard, windows.anchors + windows.groups.max(), windows.groups)
     known = neighbours.spread(lesson.sheet, windows.anchors[rows], groups[rows], evidence[rows])
-    evidence[rows] = known.evidence
-    return known
+    settled = evidence.copy()
+    settled[rows] = known.evidence
+    return known, settled
 
 
 def _suitable(listed: list[Candidate], target: Target, are_spans: bool, settings: Settings) -> list[Candidate]:

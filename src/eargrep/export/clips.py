@@ -11,7 +11,7 @@ import numpy as np
 
 from eargrep.audio.container import open_container
 from eargrep.audio.decode import Decoder
-from eargrep.errors import AudioError, InputError
+from eargrep.errors import AudioError, InputError, cannot_read
 from eargrep.export.entries import Entry, entries
 from eargrep.export.text import legal_name, printable
 from eargrep.export.wave import FLOAT, write_wave
@@ -92,7 +92,7 @@ def _open(entry: Entry) -> Decoder:
     try:
         return Decoder(entry.source, dtype=np.float64)
     except OSError as error:
-        raise AudioError(f"it can't be read ({error.strerror})") from error
+        raise AudioError(cannot_read(error)) from error
 
 
 def _stoppable(blocks: Iterator[np.ndarray], progress: Progress) -> Iterator[np.ndarray]:

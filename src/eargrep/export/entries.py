@@ -10,7 +10,7 @@ from eargrep.audio.source import Source
 from eargrep.errors import InputError
 from eargrep.export import MAX_PADDING
 from eargrep.export.text import printable
-from eargrep.hits import Hit
+from eargrep.hits import Hit, in_words
 from eargrep.store import files, recordings
 from eargrep.store.database import Database
 
@@ -29,7 +29,7 @@ class Entry:
 
     @property
     def why(self) -> str:
-        return printable("; ".join(f"{reason.source}: {reason.detail}" for reason in self.hit.why))
+        return printable(in_words(self.hit.why))
 
     @property
     def title(self) -> str:

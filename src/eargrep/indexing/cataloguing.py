@@ -6,7 +6,7 @@ from pathlib import Path
 from eargrep.progress import Progress
 from eargrep.store import files
 from eargrep.store.database import Database
-from eargrep.text.catalogue import CatalogueRow, match_files
+from eargrep.text.catalogue import ENTRY_FIELDS, CatalogueRow, match_files
 
 
 def attach(db: Database, rows: list[CatalogueRow], catalogue: Path, progress: Progress) -> int:
@@ -17,7 +17,7 @@ def attach(db: Database, rows: list[CatalogueRow], catalogue: Path, progress: Pr
         for path, its_rows in matches.matched.items():
             entry = {
                 field: text
-                for field in ("description", "category", "onomatopoeia")
+                for field in ENTRY_FIELDS
                 if (text := "; ".join(dict.fromkeys(filter(None, (getattr(row, field) for row in its_rows)))))
             }
             details = files.details(db, known[path].id)

@@ -17,7 +17,7 @@ _ALIKE = 0.55  # Unrelated clips, even takes of one sound, stay under 0.5; most 
 def share_audio(db: Database, one: int, other: int) -> bool:
     """Whether a few seconds of the shorter recording are in the longer, at any level or tone."""
     shorter, longer = sorted((one, other), key=lambda recording: recordings.source(db, recording, "").duration)
-    count = recordings.progress(db, shorter).part_count or 1
+    count = recordings.headway(db, shorter).part_count or 1
     images = [part.wavelets for index in {0, count // 2} for part in recordings.parts(db, shorter, PARTS.span(index))]
     excerpts = [excerpt for image in images for excerpt in _excerpts(image)]
     # Silence and steady tones have no changes to compare, and are known only if just the tags are new.

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from eargrep.errors import cannot_read
 from eargrep.paths import is_under, lineage
 
 MEDIA_SUFFIXES = frozenset(
@@ -97,7 +98,7 @@ def scan(roots: list[str], leave_out: str) -> Scan:
         try:
             status = os.stat(root)
         except OSError as error:
-            found.unreadable[root] = _cause(error)
+            found.unreadable[root] = cannot_read(error)
             continue
         if stat.S_ISDIR(status.st_mode):
             found.mounts += filter(os.path.ismount, lineage(root))
@@ -124,7 +125,7 @@ def _walk(root: str, device: int, found: Scan, entered: set[str]) -> None:
             device = os.stat(folder).st_dev
             inner = _list(folder, found)
         except OSError as error:
-            found.unreadable[folder] = _cause(error)
+            found.unreadable[folder] = cannot_read(error)
             continue
         if device != parent_device:
             found.mounts.append(folder)
@@ -156,7 +157,7 @@ def _list(folder: str, found: Scan) -> list[tuple[str, bool]]:
                     else:
                         found.unreadable[os.path.join(folder, name)] = _NOT_A_FILE
             except OSError as error:
-                found.unreadable[os.path.join(folder, name)] = _cause(error)
+                found.unreadable[os.path.join(folder, name)] = cannot_read(error)
     found.add(folder, listing)
     return sorted(inner)
 
@@ -182,10 +183,6 @@ def _subtitles_in(folder: str) -> _Listing:
                 status = entry.stat()
                 listing.append((entry.name, status.st_size, status.st_mtime_ns))
     return listing
-
-
-def _cause(error: OSError) -> str:
-    return f"it can't be read ({error.strerror})"
 
 
 def media_in(folder: str) -> list[str]:

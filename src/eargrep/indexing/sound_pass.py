@@ -94,11 +94,11 @@ class SoundPass:
             self._progress.advance(stamp.size)
             return
         job = self._jobs[recording] = _Job(recording, recordings.source(db, recording, path), stamp, stamp.size)
-        job.planned = recordings.progress(db, recording).part_count or len(_parts(job.source.duration))
+        job.planned = recordings.headway(db, recording).part_count or len(_parts(job.source.duration))
         yield from self._parts_from(job, 0)
 
     def _parts_from(self, job: _Job, first: int) -> Iterator[Task]:
-        done = recordings.progress(self._db, job.recording)
+        done = recordings.headway(self._db, job.recording)
         job.running |= set(range(first, job.planned)) - done.with_windows
         if not job.running:
             self._conclude(job)
@@ -127,7 +127,7 @@ class SoundPass:
         self._progress.advance(share)
 
     def _conclude(self, job: _Job) -> None:
-        count = recordings.progress(self._db, job.recording).part_count
+        count = recordings.headway(self._db, job.recording).part_count
         if count is None:  # It is longer than its header said.
             job.planned += 1
             self._workers.add(self._parts_from(job, job.planned - 1))

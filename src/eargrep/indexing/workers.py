@@ -12,7 +12,7 @@ from functools import cache
 from types import TracebackType
 from typing import Any, Self
 
-from eargrep.errors import AudioError, InputError, ModelError
+from eargrep.errors import AudioError, InputError, ModelError, cannot_read
 from eargrep.progress import Progress
 
 MAX_LOCAL_WORKERS = 8
@@ -144,7 +144,7 @@ def failure_cause(error: BaseException) -> str:
     if isinstance(error, ModelError) or not isinstance(error, Exception):
         raise error
     if isinstance(error, OSError):
-        return f"it can't be read ({error.strerror})"
+        return cannot_read(error)
     return str(error) if isinstance(error, AudioError | WorkerCrashError) else f"analysing it failed ({error!r})"
 
 

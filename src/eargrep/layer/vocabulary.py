@@ -68,6 +68,11 @@ class Vocabulary:
         return {name: (of_label == name).astype(np.float32) for name in dict.fromkeys(of_label.tolist())}
 
     @cached_property
+    def musical(self) -> np.ndarray:
+        """Which semantic labels are genres or instruments."""
+        return np.asarray(np.sum([self.categories[name] for name in (GENRE_CATEGORY, "instruments", "drums")], axis=0))
+
+    @cached_property
     def sounds_like(self) -> np.ndarray:
         """[onomatopoeias, semantic labels]: how well each word fits each source, from 0 to 1."""
         links = np.zeros((len(self.onomatopoeias), len(self.semantic)), np.float32)

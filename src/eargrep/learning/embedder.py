@@ -1,15 +1,11 @@
 """Embeds a catalogue's texts on all cores, each distinct one once."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from eargrep.models.text_encoder import text_encoder
-from eargrep.progress import Progress
-
-_BATCH = 64
+from eargrep.progress import Progress, on_all_cores
 
 
 class Embedder:
@@ -21,9 +17,5 @@ class Embedder:
         embed = text_encoder(self.model).embed
         if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
             self._progress.begin("Reading descriptions", len(new))
-            with ThreadPoolExecutor(os.cpu_count()) as threads:
-                for first in range(0, len(new), _BATCH):  # A batch at a time, so that Ctrl-C needn't wait for all.
-                    batch = new[first : first + _BATCH]
-                    self._vectors.update(zip(batch, threads.map(embed, batch), strict=True))
-                    self._progress.advance(len(batch))
+            self._vectors.update(zip(new, on_all_cores(embed, new, self._progress), strict=True))
         return np.array([self._vectors[text] for text in texts])

@@ -16,7 +16,7 @@ from eargrep.layer.own_labels import CONFIDENT, FIELDS, key_of, labels_in, level
 from eargrep.progress import Progress
 from eargrep.store import files, learned, settings
 from eargrep.store.database import Database
-from eargrep.text.catalogue import CatalogueRow, match_files
+from eargrep.text.catalogue import ENTRY_FIELDS, CatalogueRow, match_files
 from eargrep.vectors import unit
 
 _BATCH = 1024
@@ -58,8 +58,7 @@ def enter_rows(db: Database, rows: list[CatalogueRow], catalogue: Path, progress
         if only_new and (its_rows[0].file in entered or any(field in before for field in FIELDS.values())):
             continue
         # What these rows leave blank stays as another catalogue had it.
-        fields = ("description", "category", "onomatopoeia")
-        kept = ["" if any(getattr(row, field) for row in its_rows) else before.get(field, "") for field in fields]
+        kept = ["" if any(getattr(row, field) for row in its_rows) else before.get(field, "") for field in ENTRY_FIELDS]
         entries += [CatalogueRow(path, row.description, row.category, row.onomatopoeia) for row in its_rows]
         entries.append(CatalogueRow(path, *kept))
     if entries:

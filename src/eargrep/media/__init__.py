@@ -8,7 +8,7 @@ import numpy as np
 
 from eargrep.audio import decode
 from eargrep.audio.source import Source
-from eargrep.errors import AudioError, InputError
+from eargrep.errors import AudioError, InputError, cause_of
 from eargrep.export.clips import unreadable
 from eargrep.hits import Hit
 from eargrep.media import pictures, playback
@@ -105,8 +105,7 @@ class Media:
             assert known.recording is not None
             yield recordings.source(self._db, known.recording, known.path)
         except (AudioError, OSError) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise AudioError(f"can't read {os.path.basename(known.path)}: {cause}") from error
+            raise AudioError(f"can't read {os.path.basename(known.path)}: {cause_of(error)}") from error
 
     def _near_view(self, file: int, span: Segment) -> tuple[np.ndarray, int] | None:
         """Mono samples and their rate; None where the index must do, as the span is long or the file is away."""

@@ -8,7 +8,7 @@ import numpy as np
 from eargrep.hits import Hit
 from eargrep.media.labels import labels_during
 from eargrep.media.pictures import envelope
-from eargrep.store import files
+from eargrep.store import files, passages
 from eargrep.store.database import Database
 from eargrep.store.view import View
 from eargrep.text.passage import text_of, unpack_words
@@ -50,8 +50,7 @@ def card(view: View, hit: Hit) -> Card:
 
 def _said(db: Database, file: files.File, span: Segment) -> str:
     """Only the passages near the span are read: a long interview has thousands."""
-    has_subtitles = db.value("SELECT 1 FROM subtitles WHERE file = ?", file.id)
-    owner = (None, file.id) if has_subtitles else (file.recording, None)
+    owner = passages.owner_for(db, file)
     owned = "FROM passages WHERE recording IS ?1 AND file IS ?2"
     sql = f"""SELECT text, words {owned} AND start < ?4
         AND start >= (SELECT ifnull(max(start), 0) {owned} AND start <= ?3) ORDER BY start LIMIT {_MOST_WORDS}"""

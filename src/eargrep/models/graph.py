@@ -8,9 +8,15 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-_RUNTIME_OPS = "com.microsoft"
+RUNTIME_OPS = "com.microsoft"
 # Seven bits: x86 without VNNI sums pairs of products in 16 bits, which eight-bit weights overflow.
 _WEIGHT_RANGE = 63
+
+
+def quantise(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """[outputs, inputs] weights as int8 [inputs, outputs], and each output's scale."""
+    scales = np.maximum(np.abs(matrix).max(axis=1), 1e-8) / _WEIGHT_RANGE
+    return np.round(matrix / scales[:, None]).astype(np.int8).T, scales
 
 
 class Graph:
@@ -41,9 +47,7 @@ class Graph:
 
     def project(self, x: str, matrix: np.ndarray, bias: np.ndarray) -> str:
         """`x @ matrix.T + bias`, in int8."""
-        scales = np.maximum(np.abs(matrix).max(axis=1), 1e-8) / _WEIGHT_RANGE
-        quantised = np.round(matrix / scales[:, None]).astype(np.int8).T
-        return self.node("DynamicQuantizeMatMul", x, quantised, scales, "", bias, domain=_RUNTIME_OPS)
+        return self.node("DynamicQuantizeMatMul", x, *quantise(matrix), "", bias, domain=RUNTIME_OPS)
 
     def linear(self, x: str, name: str) -> str:
         matrix = self.weight(f"{name}.weight")
@@ -56,7 +60,7 @@ class Graph:
         return self.node("LayerNormalization", x, scale, bias, epsilon=epsilon)
 
     def gelu(self, x: str) -> str:
-        return self.node("Gelu", x, domain=_RUNTIME_OPS)
+        return self.node("Gelu", x, domain=RUNTIME_OPS)
 
     def add_positions(self, x: str, table: np.ndarray) -> str:
         """Add the first rows of `table` to a [1, length, width] sequence."""
@@ -65,7 +69,7 @@ class Graph:
 
     def attention(self, x: str, query: str, key: str, value: str, heads: int) -> str:
         inputs = [self.linear(x, name) for name in (query, key, value)]
-        return self.node("MultiHeadAttention", *inputs, domain=_RUNTIME_OPS, num_heads=heads)
+        return self.node("MultiHeadAttention", *inputs, domain=RUNTIME_OPS, num_heads=heads)
 
     def save(self, path: Path, inputs: Mapping[str, Sequence[int | str]], outputs: Mapping[str, str]) -> None:
         """Write the graph. `inputs` gives each float input's shape, `outputs` each output's node."""
@@ -77,5 +81,5 @@ class Graph:
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
             self._constants,
         )
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME_OPS, 1)]
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME_OPS, 1)]
         onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=8), path)

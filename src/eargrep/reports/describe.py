@@ -10,15 +10,13 @@ import numpy as np
 from eargrep.audio.metadata import Marker
 from eargrep.events.labelling import Detection, detections
 from eargrep.layer.audio import feels, probabilities
-from eargrep.layer.vocabulary import GENRE_CATEGORY, vocabulary
+from eargrep.layer.vocabulary import vocabulary
 from eargrep.progress import Progress
 from eargrep.reports.explain import strongest
 from eargrep.search.learned import learned_for_windows
 from eargrep.speech.transcripts import Line, transcript
 from eargrep.store import files, recordings
 from eargrep.store.view import View
-
-_MUSIC = (GENRE_CATEGORY, "instruments", "drums")
 
 
 @dataclass(frozen=True)
@@ -129,6 +127,5 @@ def _strongest(labels: Sequence[Any], weights: np.ndarray, least: float) -> dict
 
 
 def _kinds(shares: np.ndarray) -> list[str]:
-    categories = vocabulary().categories
-    speech, music = shares @ categories["speech"], shares @ np.sum([categories[name] for name in _MUSIC], axis=0)
+    speech, music = shares @ vocabulary().categories["speech"], shares @ vocabulary().musical
     return list(np.where(speech > 0.4, "speech", np.where(music > 0.5, "music", "sound")).tolist())

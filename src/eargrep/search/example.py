@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 
-from eargrep.errors import AudioError, InputError
+from eargrep.errors import AudioError, InputError, cause_of
 from eargrep.examples import Example
 from eargrep.features import Features, cell_weights
 from eargrep.hits import Reason
@@ -106,9 +106,7 @@ def _directions(view: View, example: Example) -> tuple[np.ndarray, np.ndarray]:
             )
         features = extract(source, span)
     except (AudioError, OSError) as error:
-        raise InputError(
-            f"can't use {example.path} as an example: {getattr(error, 'strerror', None) or error}"
-        ) from error
+        raise InputError(f"can't use {example.path} as an example: {cause_of(error)}") from error
     if features is None:
         raise InputError(f"{example} starts after the file ends, at {source.duration:.1f} s")
     if not cell_weights(features.levels).any():

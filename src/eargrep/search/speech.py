@@ -9,6 +9,7 @@ import numpy as np
 
 from eargrep.hits import THRESHOLD, Reason
 from eargrep.search.evidence import Context, Moment
+from eargrep.search.fusion import NEAR
 from eargrep.search.query import Words
 from eargrep.search.spoken_words import any_of, inflections, sounding_like
 from eargrep.speech import transcripts
@@ -85,7 +86,7 @@ class _Search:
     def add(self, found: Iterator[Found]) -> None:
         earlier = {file: list(spans) for file, spans in self._taken.items()}
         for owner, span, score, detail in found:
-            for file in self._files(owner) if score >= self._context.floor * 0.75 else ():
+            for file in self._files(owner) if score >= self._context.floor * NEAR else ():
                 if span not in self._taken[file][-1:] and not any(map(span.intersects, earlier.get(file, ()))):
                     self._taken[file].append(span)
                     self.moments.append(Moment(file, span, score, Reason("speech", detail)))

@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from eargrep.errors import ModelError
 from eargrep.features import Features
 from eargrep.layer.vocabulary import vocabulary
 from eargrep.models import hub
-from eargrep.progress import Progress
+from eargrep.progress import Progress, on_all_cores
 from eargrep.sound.clap_networks import RATE, WINDOW_SECONDS, Networks, fetch
 from eargrep.timeline import Segment
 from eargrep.vectors import softmax
@@ -28,7 +27,6 @@ _PROMPT = "This is a sound of {}."
 _CLEAR_SHARE = 0.7
 _SCALES = np.geomspace(10, 100, 50)  # CLAP's training holds its own scale to 100 at most.
 _SCRAP_SECONDS = 0.25
-_BATCH = 16
 
 
 class Clap:
@@ -102,12 +100,8 @@ class Clap:
             return dict(arrays)
 
     def _embed_all(self, texts: list[str], progress: Progress) -> np.ndarray:
-        vectors = [self.networks.embed_text(texts[0])]  # Alone, so that the network is loaded just once.
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
-            for first in range(1, len(texts), _BATCH):
-                vectors += threads.map(self.networks.embed_text, texts[first : first + _BATCH])
-                progress.advance(len(vectors) - first)
-        return np.array(vectors)
+        first = self.networks.embed_text(texts[0])  # Alone, so that the network is loaded just once.
+        return np.array([first, *on_all_cores(self.networks.embed_text, texts[1:], progress)])
 
 
 def calibrate(cosines: np.ndarray) -> np.float32:

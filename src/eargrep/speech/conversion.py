@@ -11,26 +11,24 @@ import numpy as np
 
 from eargrep.errors import ModelError
 from eargrep.models import hub
-from eargrep.models.graph import Graph
+from eargrep.models.graph import RUNTIME_OPS, Graph, quantise
 from eargrep.models.whisper_graph import EPSILON, encoder_layer, feed_forward, read_config, read_weights, stem
 from eargrep.speech.encoder import Encoder
 from eargrep.speech.model import Shape
 
 # How far through the encoder frames are merged, and the share of them that is left each time.
 _MERGES = ((1 / 6, 0.7), (2 / 6, 0.55), (3 / 6, 0.45), (4 / 6, 0.4))
-_WEIGHT_RANGE = 63
 
 
 class _RowGraph(Graph):
     """Quantises each row by itself, so that an output doesn't depend on the rest of its batch."""
 
     def project(self, x: str, matrix: np.ndarray, bias: np.ndarray) -> str:
-        scales = np.maximum(np.abs(matrix).max(axis=1), 1e-8) / _WEIGHT_RANGE
-        quantised = np.round(matrix / scales[:, None]).astype(np.int8).T
+        quantised, scales = quantise(matrix)
         step, zero = np.array([1 / 127], np.float32), np.array([128], np.uint8)
         peak = self.node("Add", self.node("ReduceMax", self.node("Abs", x), axes=[-1]), np.array([1e-9], np.float32))
         rows = self.node("QuantizeLinear", self.node("Div", x, peak), step, zero)
-        product = self.node("MatMulIntegerToFloat", rows, quantised, step, scales, zero, domain="com.microsoft")
+        product = self.node("MatMulIntegerToFloat", rows, quantised, step, scales, zero, domain=RUNTIME_OPS)
         return self.node("Add", self.node("Mul", product, peak), bias)
 
 
@@ -39,7 +37,7 @@ class _WeightedGraph(Graph):
 
     def attention(self, x: str, query: str, key: str, value: str, heads: int) -> str:
         inputs = [self.linear(x, name) for name in (query, key, value)]
-        return self.node("MultiHeadAttention", *inputs, "", "", "bias", domain="com.microsoft", num_heads=heads)
+        return self.node("MultiHeadAttention", *inputs, "", "", "bias", domain=RUNTIME_OPS, num_heads=heads)
 
 
 def convert(model: str, folder: Path) -> None:

@@ -1,7 +1,5 @@
 """Tells music from talk over music. The gate can't: it takes singing for speech."""
 
-from functools import cache
-
 import numpy as np
 
 from eargrep.audio.source import Source
@@ -12,7 +10,6 @@ from eargrep.models.trunk import CELLS
 from eargrep.sound.builtin import builtin
 from eargrep.timeline import Segment
 
-_CATEGORIES = ("music", "instruments", "drums")
 _SURELY = 0.7  # The music's share. Under talk that is just as loud, it is nearly always below a tenth.
 
 
@@ -21,12 +18,7 @@ def only_music(features: Features, source: Source) -> np.ndarray:
     model = builtin()  # Whatever the library's is: this one needs no audio.
     spans, vectors = model.embed_windows(features, source)
     music = np.ones(len(features.cells), bool)
-    for start, end in spans[probabilities(vectors, model.labels) @ _is_musical() < _SURELY].tolist():
+    for start, end in spans[probabilities(vectors, model.labels) @ vocabulary().musical < _SURELY].tolist():
         seconds = CELLS.covering(Segment(start, end).shifted(-features.start))
         music[seconds.start : seconds.stop] = False
     return music
-
-
-@cache
-def _is_musical() -> np.ndarray:
-    return np.array([label.category in _CATEGORIES for label in vocabulary().semantic], np.float32)

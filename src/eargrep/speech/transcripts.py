@@ -23,10 +23,9 @@ class Line:
 
 def transcript(db: Database, file: File) -> list[Line]:
     """A line for each sentence, or for each cue if the file has subtitles."""
-    has_subtitles = db.value("SELECT 1 FROM subtitles WHERE file = ?", file.id)
-    owner = passages.Owner(None, file.id) if has_subtitles else passages.Owner(file.recording, None)
+    owner = passages.owner_for(db, file)
     words = [word for passage in passages.of_owner(db, owner) for word in passage.words]
-    if has_subtitles:
+    if owner.file:
         lines = [list(cue) for _times, cue in groupby(words, lambda word: (word.start, word.end))]
     else:
         lines = divide(words, enough=2, pause=_LINE_PAUSE)

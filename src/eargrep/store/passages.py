@@ -8,6 +8,7 @@ import numpy as np
 from eargrep.store import settings
 from eargrep.store.database import Database
 from eargrep.store.embedded import embedded_rows, last_embedded
+from eargrep.store.files import File
 from eargrep.store.mapped import MappedTable
 from eargrep.text.passage import PAUSE, Word, pack_words, unpack_words
 from eargrep.text.spoken import sound, tokens
@@ -76,6 +77,12 @@ def _select(db: Database, where: str, *parameters: object) -> list[Passage]:
 
 def by_id(db: Database, passage: int) -> Passage | None:
     return next(iter(_select(db, "id = ?", passage)), None)
+
+
+def owner_for(db: Database, file: File) -> Owner:
+    """A file's subtitles take the place of what was recognised in its recording."""
+    has_subtitles = db.value("SELECT 1 FROM subtitles WHERE file = ?", file.id)
+    return Owner(None, file.id) if has_subtitles else Owner(file.recording, None)
 
 
 def of_owner(db: Database, owner: Owner) -> list[Passage]:

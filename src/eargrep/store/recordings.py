@@ -17,7 +17,7 @@ ORPHAN_DAYS = 7
 
 
 @dataclass(frozen=True)
-class Progress:
+class Headway:
     """How far a recording's analysis has come."""
 
     part_count: int | None
@@ -43,8 +43,8 @@ def source(db: Database, recording: int, path: str) -> Source:
     return Source(path, rate, channels, duration, tuple((clock, offset) for clock, offset in pairs))
 
 
-def progress(db: Database, recording: int) -> Progress:
-    return Progress(
+def headway(db: Database, recording: int) -> Headway:
+    return Headway(
         db.value("SELECT part_count FROM recordings WHERE id = ?", recording),
         {part for (part,) in db.rows("SELECT part FROM windows WHERE recording = ?", recording)},
     )

@@ -8,6 +8,9 @@ from pathlib import Path
 from eargrep.text.path_lookup import Found, PathLookup, split_extension, split_path
 from eargrep.text.tables import read_table
 
+ENTRY_FIELDS = ("description", "category", "onomatopoeia")
+"""What a row says about its file."""
+
 _FILE_COLUMNS = {
     "file": ("file name", "file", "fname", "audio file", "sound file", "audio file name", "recording"),
     "path": ("file path", "full path", "path", "path name", "audio path", "relative path"),

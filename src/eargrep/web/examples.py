@@ -8,11 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from eargrep.errors import InputError
-from eargrep.examples import Example
+from eargrep.examples import Example, parse_span
 from eargrep.export.text import legal_name
 from eargrep.library import Library
 from eargrep.paths import absolute
-from eargrep.timeline import Segment, parse_time
 
 KEPT_UPLOADS = 10
 
@@ -31,10 +30,7 @@ class Examples:
             if written.startswith("#u"):
                 raise InputError("that upload is no longer kept: drop or record it again")
             raise InputError("like: takes a file of the library here. To search by any other, drop it on the page")
-        start, end = (parse_time(time) for time in times.partition("-")[::2])
-        if start is None or end is None or end <= start:
-            raise InputError(f"can't read the span {times!r}: write it like 1.5-3.2 or 41:07-41:09")
-        return Example(path, Segment(start, end))
+        return Example(path, parse_span(times))
 
     def new_upload(self, name: str) -> tuple[str, Path]:
         """An id, and where to write the file."""

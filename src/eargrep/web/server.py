@@ -9,7 +9,7 @@ from typing import Self
 
 import uvicorn
 
-from eargrep.errors import InputError
+from eargrep.errors import InputError, cause_of
 from eargrep.web.app import create_app
 from eargrep.web.desk import Desk
 
@@ -74,7 +74,7 @@ def _listen(host: str, port: int | None) -> socket.socket:
     except (OSError, TypeError) as error:  # A name that IDNA can't encode is a TypeError.
         if port is None and getattr(error, "errno", None) == errno.EADDRINUSE:
             return _listen(host, 0)
-        cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        cause = cause_of(error).partition(" (while")[0]
         raise InputError(f"can't listen on {host}, port {port or DEFAULT_PORT}: {cause}") from error
     # Connections inherit this. Without it, an answer's body can wait 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

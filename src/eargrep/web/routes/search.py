@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
 from eargrep.examples import Example
-from eargrep.hits import Hit
+from eargrep.hits import THRESHOLD, Hit
 from eargrep.media.cards import Card
 from eargrep.media.labels import LayerMap
 from eargrep.web.desk import AtDesk
@@ -46,6 +46,7 @@ class ShownHit(BaseModel):
 class Results(BaseModel):
     hits: list[ShownHit]
     truncated: bool
+    threshold: float = Field(default=THRESHOLD, description="The score from which a hit is reported by default")
     notes: list[Text]
     examples: dict[Text, Text] = Field(description="What each `like:` value stands for")
 

@@ -4,9 +4,9 @@ import { report, request } from "./api.js";
 import { $, h, toast } from "./dom.js";
 import { plural } from "./format.js";
 import { shownHits } from "./results.js";
+import { threshold } from "./search.js";
 import { parameters, state } from "./state.js";
 
-const THRESHOLD = 0.5;
 const weakerToo = $("weaker-too").querySelector("input");
 
 async function download(path, given) {
@@ -29,7 +29,7 @@ export function saveClip({ file, start, end }, { padded = false } = {}) {
 $("show-export").addEventListener("click", () => {
   // Teaching shows near misses by itself, and they mustn't slip into a table of calls.
   $("weaker-too").hidden = !state.weak;
-  weakerToo.checked = Boolean(state.weak) && shownHits().every((hit) => hit.score < THRESHOLD);
+  weakerToo.checked = Boolean(state.weak) && shownHits().every((hit) => hit.score < threshold);
   $("export").showModal();
 });
 for (const choice of $("export").querySelectorAll("[data-format]")) {
@@ -38,7 +38,7 @@ for (const choice of $("export").querySelectorAll("[data-format]")) {
     if (!$("padding").reportValidity()) return;
     $("export").close();
     const asked = { ...parameters(), padding: $("padding").value };
-    if (state.weak && !weakerToo.checked) asked.min_score = THRESHOLD;
+    if (state.weak && !weakerToo.checked) asked.min_score = threshold;
     (format === "clips" ? download("clips", asked) : download("export", { ...asked, format })).catch(report);
   });
 }

@@ -22,6 +22,9 @@ let slowTimer;
 /** Settles when the hits of the latest search are on the page. */
 export let searched = Promise.resolve();
 
+/** The score under which a hit is a weaker match. */
+export let threshold;
+
 export function refresh({ keep = true } = {}) {
   searched = run(keep);
 }
@@ -40,6 +43,7 @@ async function run(keep) {
   setBusy(true);
   try {
     const found = await get("search", { ...asked, limit }, signal);
+    threshold = found.threshold;
     showChips(found.examples);
     show(found, keep);
     showPlace(asked.q, signal);
