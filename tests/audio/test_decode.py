@@ -1,5 +1,6 @@
 import struct
 
+import av
 import numpy as np
 import pytest
 from support import write
@@ -37,6 +38,38 @@ def test_a_seek_lands_where_reading_from_the_start_does(folder, signal, name, co
     assert burst_time(source, Segment(0, 50)) == pytest.approx(CLICK_AT, abs=0.002)
     assert burst_time(source, Segment(46.5, 48)) == pytest.approx(CLICK_AT, abs=0.002)
     assert decode.read(source, Segment(46.5, 48))[0].shape == (1, 1.5 * RATE)
+
+
+def film(path, signal, shade=0, delay=0):
+    with av.open(str(path), "w") as container:
+        pictures, sound = container.add_stream("mpeg4", 1, width=32, height=32), container.add_stream("aac", RATE)
+        sound.layout = "mono"
+        for second, samples in enumerate(signal.reshape(-1, 1, RATE)):
+            picture = av.VideoFrame.from_ndarray(np.full((32, 32, 3), shade, np.uint8))
+            frame = av.AudioFrame.from_ndarray(samples, "flt", "mono")
+            picture.pts, frame.pts, frame.sample_rate = second, (second + delay) * RATE, RATE
+            container.mux(pictures.encode(picture) + sound.encode(frame))
+        container.mux(pictures.encode(None) + sound.encode(None))
+    return Source(str(path))
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+def test_a_film_is_known_by_its_sound_and_when_that_begins(folder, signal, name):
+    def digest(**changes):
+        with decode.Decoder(source := film(folder / name, signal[44 * RATE :], **changes)) as decoder:
+            return decoder.digest(), round(burst_time(source, Segment(3, 6)), 2)
+
+    first, repainted, delayed = digest(), digest(shade=200), digest(delay=1)
+    assert first == repainted and first[0] != delayed[0]
+    assert (first[1], delayed[1]) == (CLICK_AT - 44, CLICK_AT - 43)
+
+
+def test_the_same_samples_at_another_rate_are_other_audio(folder, signal):
+    def digest(rate):
+        with decode.Decoder(Source(str(write(folder / "a.wav", signal[:RATE], rate)))) as decoder:
+            return decoder.digest()
+
+    assert digest(RATE) != digest(44_100)
 
 
 @pytest.mark.parametrize(("name", "codec"), [("a.mp3", None), ("a.flac", None), ("a.opus", "libopus")])

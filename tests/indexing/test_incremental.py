@@ -2,8 +2,9 @@ import shutil
 import sqlite3
 import threading
 
+import numpy as np
 import pytest
-from support import DOG, PHONE, SAMPLES, THUNDER, names
+from support import DOG, PHONE, SAMPLES, THUNDER, load, names, write
 
 import eargrep
 from eargrep.indexing import lock, scan
@@ -122,6 +123,21 @@ def test_a_second_indexer_waits_while_searches_go_on(library, folder):
             with pytest.raises(eargrep.BusyError):
                 second.index(folder, wait=0)
         thread.join()
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"), [("c.wav", None), ("c.flac", None), ("c.m4a", "aac"), ("c.ogg", "libopus")]
+)
+def test_new_tags_cost_no_analysis_but_one_new_stretch_of_audio_does(library, folder, name, codec):
+    samples = np.tile(load(PHONE), 2)
+    write(folder / name, samples, codec=codec, title="first")
+    assert library.index(folder, speech="never").analysed == 1
+    write(folder / name, samples, codec=codec, title="Rex", comment="and a long note " * 500)
+    assert counts(library.index(folder, speech="never")) == (1, 0, 2, 0, 0)
+    assert names(library.search("name:rex")) == [name]
+    samples[-4000:-3000] = 0.5
+    write(folder / name, samples, codec=codec, title="Rex")
+    assert library.index(folder, speech="never").analysed == 1
 
 
 def test_watch_leaves_a_growing_file_alone(library, folder, monkeypatch):

@@ -1,6 +1,7 @@
 """Streaming decode of any span of any file, on one timeline however it is reached."""
 
 import bisect
+import hashlib
 import itertools
 import math
 import os
@@ -12,6 +13,7 @@ from typing import Any, Self
 import av
 import numpy as np
 import soxr
+from av.stream import Discard
 
 from eargrep.audio.container import open_container
 from eargrep.audio.source import Source
@@ -102,6 +104,9 @@ class Decoder:
         if not MIN_RATE <= codec.sample_rate <= MAX_RATE:
             raise AudioError(f"its rate is {codec.sample_rate} Hz; the limits are {MIN_RATE} and {MAX_RATE}")
         codec.thread_count = 1  # Files are decoded side by side already.
+        for other in self._container.streams:
+            if other.index != stream.index:  # Many formats can then step over the pictures without reading them.
+                other.discard = Discard.all
         return stream
 
     def survey(self) -> Source:
@@ -119,6 +124,21 @@ class Decoder:
         return replace(
             self.source, rate=self.rate, channels=self.channels, duration=duration, seek_points=tuple(points)
         )
+
+    def digest(self) -> bytes:
+        """Tells this audio from any other. New tags or pictures leave it the same, if its packets carry their times."""
+        if self._counted:  # Seek points are offsets in the whole file.
+            with open(self.source.path, "rb") as file:
+                return hashlib.file_digest(file, "sha256").digest()
+        codec = self.codec
+        form = (codec.name, self.rate, codec.layout.name, codec.extradata, self._tick, self._origin)
+        digest, due = hashlib.sha256(repr(form).encode()), None
+        for packet in self._demux():
+            if packet.pts != due:  # Only then, as where a WAV is cut into packets depends on its size.
+                digest.update(repr(packet.pts).encode())
+            digest.update(packet)
+            due = None if packet.pts is None else packet.pts + (packet.duration or 0)
+        return digest.digest()
 
     def chunks(self, span: Segment, seconds: float) -> Iterator[np.ndarray]:
         """The span as mono pieces of equal length; the last may be shorter."""

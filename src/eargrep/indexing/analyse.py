@@ -1,10 +1,9 @@
 """The work done on files. Each function is pure and picklable, so it runs alike on any worker."""
 
-import hashlib
 import os
 from dataclasses import dataclass
 
-from eargrep.audio import decode
+from eargrep.audio.decode import Decoder
 from eargrep.audio.metadata import Metadata, read_metadata
 from eargrep.audio.source import Source
 from eargrep.errors import AudioError
@@ -40,11 +39,10 @@ class Analysis:
 def inspect(path: str) -> Inspection:
     stamp = Stamp.of(os.stat(path))
     try:
-        source = decode.survey(path)
+        with Decoder(Source(path)) as decoder:
+            source, digest = decoder.survey(), decoder.digest()[:16]
     except AudioError as error:
         return Inspection(stamp, read_metadata(path), problem=str(error))
-    with open(path, "rb") as file:
-        digest = hashlib.file_digest(file, "sha256").digest()[:16]
     metadata = read_metadata(path)
     ensure_unchanged(path, stamp)
     return Inspection(stamp, metadata, source, digest)

@@ -4,7 +4,7 @@ CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE roots (path BLOB PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE mounts (path BLOB PRIMARY KEY) WITHOUT ROWID;
 
--- One row per distinct content: copies share it, and a moved file keeps it.
+-- One row per distinct audio: copies share it, and a moved or retagged file keeps it.
 CREATE TABLE recordings (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     digest BLOB NOT NULL UNIQUE,
