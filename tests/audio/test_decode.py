@@ -50,14 +50,14 @@ def film(path, signal, shade=0, delay=0):
             picture.pts, frame.pts, frame.sample_rate = second, (second + delay) * RATE, RATE
             container.mux(pictures.encode(picture) + sound.encode(frame))
         container.mux(pictures.encode(None) + sound.encode(None))
-    return Source(str(path))
+    return str(path)
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
 def test_a_film_is_known_by_its_sound_and_when_that_begins(folder, signal, name):
     def digest(**changes):
-        with decode.Decoder(source := film(folder / name, signal[44 * RATE :], **changes)) as decoder:
-            return decoder.digest(), round(burst_time(source, Segment(3, 6)), 2)
+        source, found = decode.identify(film(folder / name, signal[44 * RATE :], **changes))
+        return found, round(burst_time(source, Segment(3, 6)), 2)
 
     first, repainted, delayed = digest(), digest(shade=200), digest(delay=1)
     assert first == repainted and first[0] != delayed[0]
@@ -65,11 +65,8 @@ def test_a_film_is_known_by_its_sound_and_when_that_begins(folder, signal, name)
 
 
 def test_the_same_samples_at_another_rate_are_other_audio(folder, signal):
-    def digest(rate):
-        with decode.Decoder(Source(str(write(folder / "a.wav", signal[:RATE], rate)))) as decoder:
-            return decoder.digest()
-
-    assert digest(RATE) != digest(44_100)
+    digests = {decode.identify(str(write(folder / "a.wav", signal[:RATE], rate)))[1] for rate in (RATE, 44_100)}
+    assert len(digests) == 2
 
 
 @pytest.mark.parametrize(("name", "codec"), [("a.mp3", None), ("a.flac", None), ("a.opus", "libopus")])

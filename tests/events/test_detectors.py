@@ -93,15 +93,24 @@ def test_a_model_change_refits_from_the_kept_audio(whistles, monkeypatch):
     assert starts(whistles.search("event:rise")) == pytest.approx(RISES, abs=0.15)
 
 
-def test_teaching_again_adds_and_replaces_marks(taught, whistles):
+def test_teaching_again_adds_and_replaces_marks_wherever_their_audio_goes(taught, whistles, folder):
     field = taught[0] / "audio/field.flac"
     report = whistles.teach("rise", counter_examples=[f"{field}@4-4.4", f"{field}@11-11.4"], false_alarms=1)
     assert (report.name, report.examples, report.counter_examples) == ("Rise", 3, 2)
     assert any(key.pooled for key in report.key_events)
-    assert not any(hit.span.intersects(Segment(11, 11.4)) for hit in whistles.search("event:rise"))
-    whistles.teach("rise", f"{field}@11-11.4")
-    marks = [(mark.start, mark.positive) for mark in whistles.detectors.examples("rise") if mark.path == str(field)]
+    whistles.index(moved := shutil.copy(field, folder / "moved.flac"), speech="never")
+    whistles.forget(field)
+    (refused,) = (hit for hit in whistles.search("event:rise", min_score=0) if hit.span.intersects(Segment(11.1, 11.3)))
+    assert refused.score == 0
+    whistles.teach("rise", f"{moved}@11-11.4")
+    marks = [(mark.start, mark.positive) for mark in whistles.detectors.examples("rise") if mark.path == str(moved)]
     assert marks == [(4, False), (11, True)]
+
+
+def test_other_audio_under_an_examples_name_does_not_replace_it(library, folder):
+    for low in (1500, 1600):
+        report = library.teach("rise", write(folder / "take.wav", sweep(low, 3000)))
+    assert report.examples == 2
 
 
 def test_export_remove_import(whistles, folder):

@@ -40,6 +40,12 @@ def survey(path: str) -> Source:
         return decoder.survey()
 
 
+def identify(path: str) -> tuple[Source, bytes]:
+    """`survey`, and a digest that tells this audio from any other. It reads the whole file."""
+    with Decoder(Source(path)) as decoder:
+        return decoder.survey(), decoder.digest()[:16]
+
+
 def read(source: Source, span: Segment = ALL_TIME) -> tuple[np.ndarray, int]:
     """A span's samples as float32 [channels, samples], and their rate."""
     with Decoder(source) as decoder:
@@ -126,7 +132,7 @@ class Decoder:
         )
 
     def digest(self) -> bytes:
-        """Tells this audio from any other. New tags or pictures leave it the same, if its packets carry their times."""
+        """New tags or pictures leave it the same, if the packets carry their own times."""
         if self._counted:  # Seek points are offsets in the whole file.
             with open(self.source.path, "rb") as file:
                 return hashlib.file_digest(file, "sha256").digest()

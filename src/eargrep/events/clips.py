@@ -1,6 +1,6 @@
 """Examples with their own audio, which the library keeps so that they outlive their files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,6 +41,8 @@ class Clip:
     """Where in `samples` the example lies."""
     whole: bool
     """Whether it is all of a file, so that nobody has said where the sound starts."""
+    digest: str
+    """Of the file's audio, in hex. A path may change, or come to hold other audio."""
 
     @property
     def mono(self) -> np.ndarray:
@@ -48,8 +50,12 @@ class Clip:
 
     def is_same_place(self, other: "Clip") -> bool:
         shared = self.span.overlap(other.span)
-        return self.path == other.path and shared >= 0.8 * self.span.hull(other.span).duration
+        if shared < 0.8 * self.span.hull(other.span).duration:
+            return False
+        # New tags change the digest of an MP3.
+        return self.digest == other.digest or (self.path == other.path and np.array_equal(self.samples, other.samples))
 
 
 def saved_clips(db: Database, entry: detectors.Entry) -> list[Clip]:
-    return [unpack(clip, Clip) for clip in detectors.clips(db, entry)]
+    pairs = zip(detectors.clips(db, entry), detectors.examples(db, entry), strict=True)
+    return [replace(unpack(clip, Clip), path=example.path) for clip, example in pairs]

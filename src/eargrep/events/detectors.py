@@ -67,7 +67,7 @@ class Detectors:
             raise InputError("a label can only be chosen from a label file: give one with --labels")
         notes: list[str] = []
         table = (tables, name if label is None else label, label is not None) if tables else None
-        given = gather(listed(examples), listed(counter_examples), table, notes, self._progress)
+        given = gather(self._db, listed(examples), listed(counter_examples), table, notes, self._progress)
         _check_signs(given)
         for clip in given:
             clips = [*(old for old in clips if not old.is_same_place(clip)), clip]
@@ -137,7 +137,7 @@ class Detectors:
     def _save(
         self, settings: Settings, report: TeachReport, models: builtins.list["Model"], clips: builtins.list[Clip]
     ) -> None:
-        marks = ((detectors.ExampleRow(c.path, c.span.start, c.span.end, c.positive), pack(c)) for c in clips)
+        marks = ((detectors.ExampleRow(c.path, c.span.start, c.span.end, c.positive), c.digest, pack(c)) for c in clips)
         detectors.save(self._db, report.name, pack(settings), pack(report), pack(models), marks)
 
 

@@ -1,6 +1,7 @@
 """The file that a detector is exported to: its examples, its settings and its fitted arrays."""
 
 import os
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -97,6 +98,8 @@ def _runs(model: Model) -> bool:
 
 def _is_sound(clip: Clip) -> bool:
     if clip.samples.ndim != 1 or clip.samples.dtype != "<i2" or not MIN_RATE <= clip.rate <= MAX_CLIP_RATE:
+        return False
+    if not re.fullmatch("[0-9a-f]{32}", clip.digest):
         return False
     seconds = len(clip.samples) / clip.rate
     fits = 0 <= clip.inside.start < clip.inside.end <= seconds + 1e-3 <= MAX_SECONDS + 2 * CONTEXT_SECONDS + 1

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,8 @@ from eargrep.examples import Example
 from eargrep.indexing.scan import media_in, suffix
 from eargrep.paths import PathLike, absolute
 from eargrep.progress import Progress
+from eargrep.store import files, recordings
+from eargrep.store.database import Database
 from eargrep.timeline import Segment, format_time
 
 _SHORTEST = 0.002
@@ -32,6 +35,7 @@ _SILENCE = 1e-6
 
 
 def gather(
+    db: Database,
     examples: list[PathLike],
     counter_examples: list[PathLike],
     labels: tuple[list[PathLike], str, bool] | None,
@@ -65,11 +69,11 @@ def gather(
 
     clips: list[Clip] = []
     problems: list[str] = []
-    sources: dict[str, Source] = {}
+    identified = cache(partial(_identify, db))
     progress.begin("Reading examples", len(named) + len(listed))
     for mark in listed + named:
         try:
-            clips.append(_cut(mark, sources))
+            clips.append(_cut(mark, *identified(mark.path)))
         except (AudioError, OSError) as error:
             problems.append(f"can't use the example {Example(mark.path, mark.span)}: {cause_of(error)}")
             if suffix(mark.path) in TABLE_SUFFIXES:
@@ -89,12 +93,16 @@ def read_mono(source: Source, span: Segment) -> tuple[np.ndarray, int]:
     return decode.downmix(samples), rate
 
 
-def _cut(mark: Mark, sources: dict[str, Source]) -> Clip:
-    if mark.path not in sources:
-        if not os.path.isfile(mark.path):
-            raise AudioError("it isn't a regular file" if os.path.exists(mark.path) else "there is no such file")
-        sources[mark.path] = decode.survey(mark.path)
-    source = sources[mark.path]
+def _identify(db: Database, path: str) -> tuple[Source, bytes]:
+    """A file's source and digest. The library knows them, if it has the file."""
+    if not os.path.isfile(path):
+        raise AudioError("it isn't a regular file" if os.path.exists(path) else "there is no such file")
+    if (file := files.by_path(db, path)) and file.recording and file.is_current():
+        return recordings.source(db, file.recording, path), recordings.digest(db, file.recording)
+    return decode.identify(path)
+
+
+def _cut(mark: Mark, source: Source, digest: bytes) -> Clip:
     span = mark.span or Segment(0, source.duration or MAX_SECONDS)
     if source.duration and span.start >= source.duration:
         raise AudioError(f"the file ends at {format_time(source.duration)}")
@@ -115,4 +123,4 @@ def _cut(mark: Mark, sources: dict[str, Source]) -> Clip:
     rate = min(source.rate, MAX_CLIP_RATE)
     mono = decode.resample(mono, source.rate, rate)
     samples = np.round(mono * (32767 / np.abs(mono).max())).astype("<i2")
-    return Clip(mark.path, span, mark.positive, mark.band, rate, samples, inside, whole=mark.span is None)
+    return Clip(mark.path, span, mark.positive, mark.band, rate, samples, inside, mark.span is None, digest.hex())

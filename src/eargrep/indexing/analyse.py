@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from eargrep.audio.decode import Decoder
+from eargrep.audio import decode
 from eargrep.audio.metadata import Metadata, read_metadata
 from eargrep.audio.source import Source
 from eargrep.errors import AudioError
@@ -39,8 +39,7 @@ class Analysis:
 def inspect(path: str) -> Inspection:
     stamp = Stamp.of(os.stat(path))
     try:
-        with Decoder(Source(path)) as decoder:
-            source, digest = decoder.survey(), decoder.digest()[:16]
+        source, digest = decode.identify(path)
     except AudioError as error:
         return Inspection(stamp, read_metadata(path), problem=str(error))
     metadata = read_metadata(path)

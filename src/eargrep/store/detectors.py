@@ -44,8 +44,18 @@ def blob(db: Database, entry: Entry, column: Literal["settings", "report", "mode
 
 
 def examples(db: Database, entry: Entry) -> list[ExampleRow]:
-    rows = db.rows("SELECT path, start, end, positive FROM detector_examples WHERE detector = ? ORDER BY id", entry.id)
-    return [ExampleRow(os.fsdecode(path), start, end, bool(positive)) for path, start, end, positive in rows]
+    """Each under the path that its audio has now, if the library holds it."""
+    sql = "SELECT path, start, end, positive, digest FROM detector_examples WHERE detector = ? ORDER BY id"
+    return [
+        ExampleRow(_present_path(db, path, digest), start, end, bool(positive))
+        for path, start, end, positive, digest in db.rows(sql, entry.id)
+    ]
+
+
+def _present_path(db: Database, path: bytes, digest: str) -> str:
+    sql = """SELECT path FROM recordings JOIN files ON recording = recordings.id WHERE digest = ?
+        ORDER BY path != ?, offline, path"""
+    return os.fsdecode(db.value(sql, bytes.fromhex(digest), path) or path)
 
 
 def clips(db: Database, entry: Entry) -> list[bytes]:
@@ -53,15 +63,20 @@ def clips(db: Database, entry: Entry) -> list[bytes]:
 
 
 def save(
-    db: Database, name: str, settings: bytes, report: bytes, model: bytes, marks: Iterable[tuple[ExampleRow, bytes]]
+    db: Database,
+    name: str,
+    settings: bytes,
+    report: bytes,
+    model: bytes,
+    marks: Iterable[tuple[ExampleRow, str, bytes]],
 ) -> None:
-    """Add a detector, or replace the one of that name."""
+    """Add a detector, or replace the one of that name. Each mark comes with its digest and its packed clip."""
     db.execute("DELETE FROM detectors WHERE folded_name = ?", _folded(name))
     row = (name, _folded(name), uuid.uuid4().hex, settings, report, model)
     detector = db.execute("INSERT INTO detectors VALUES (NULL, ?, ?, ?, ?, ?, ?)", *row).lastrowid
     db.execute_many(
-        "INSERT INTO detector_examples VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        ((detector, os.fsencode(mark.path), *mark[1:], clip) for mark, clip in marks),
+        "INSERT INTO detector_examples VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+        ((detector, os.fsencode(mark.path), *mark[1:], digest, clip) for mark, digest, clip in marks),
     )
 
 

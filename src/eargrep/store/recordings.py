@@ -35,6 +35,10 @@ def find_or_add(db: Database, digest: bytes, source: Source) -> int:
     return int(cursor.lastrowid or 0)
 
 
+def digest(db: Database, recording: int) -> bytes:
+    return bytes(db.value("SELECT digest FROM recordings WHERE id = ?", recording))
+
+
 def source(db: Database, recording: int, path: str) -> Source:
     """What it takes to decode the recording from `path`, one of its files."""
     sql = "SELECT rate, channels, duration, seek_points FROM recordings WHERE id = ?"

@@ -16,6 +16,7 @@ CREATE TABLE detector_examples (
     start REAL NOT NULL,
     end REAL NOT NULL,
     positive INTEGER NOT NULL,
+    digest TEXT NOT NULL,        -- of that file's audio, in hex, by which it is found once it has moved
     clip BLOB NOT NULL           -- with its own audio
 );
 CREATE INDEX examples_by_detector ON detector_examples (detector);
