@@ -125,9 +125,7 @@ def test_a_second_indexer_waits_while_searches_go_on(library, folder):
         thread.join()
 
 
-@pytest.mark.parametrize(
-    ("name", "codec"), [("c.wav", None), ("c.flac", None), ("c.m4a", "aac"), ("c.ogg", "libopus")]
-)
+@pytest.mark.parametrize(("name", "codec"), [("c.wav", None), ("c.flac", None), ("c.m4a", "aac"), ("c.ogg", "libopus")])
 def test_new_tags_cost_no_analysis_but_one_new_stretch_of_audio_does(library, folder, name, codec):
     samples = np.tile(load(PHONE), 2)
     write(folder / name, samples, codec=codec, title="first")
@@ -138,6 +136,15 @@ def test_new_tags_cost_no_analysis_but_one_new_stretch_of_audio_does(library, fo
     samples[-4000:-3000] = 0.5
     write(folder / name, samples, codec=codec, title="Rex")
     assert library.index(folder, speech="never").analysed == 1
+
+
+def test_a_folder_that_was_indexed_by_name_leaves_the_list_when_it_moves(library, folder):
+    (inner := folder / "inner").mkdir()
+    (folder / "a.wav").rename(inner / "a.wav")
+    library.index(inner, speech="never")
+    inner.rename(folder / "other")
+    library.index(folder, speech="never")
+    assert library.status().roots == [str(folder)]
 
 
 def test_watch_leaves_a_growing_file_alone(library, folder, monkeypatch):

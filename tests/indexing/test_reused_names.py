@@ -55,3 +55,32 @@ def test_only_edits_keep_their_entry_even_if_the_run_is_stopped(folder, tmp_path
 
         library.index([tmp_path / "backup.wav", tmp_path / "first.wav"], speech="never")
         assert {"backed_up.wav", "backup.wav", "first.wav"} <= set(names(library.search("name:rex")))
+
+
+def test_an_entry_passes_to_a_copy_or_a_conversion_that_outlives_its_file(library, folder, tmp_path):
+    dog, birds = load(DOG), load(BIRDS)
+    originals = {"copied.wav": dog, "forgotten.wav": TONE, "converted.wav": birds, "replaced.wav": load(SIREN)}
+    catalogue = tmp_path / "catalogue.csv"
+    catalogue.write_text("file,description\n" + "".join(f"{name},Rex\n" for name in originals))
+    for name, samples in originals.items():
+        write(folder / name, samples)
+    library.index(folder, catalogue=catalogue, speech="never")
+    for name, samples in {"copy.wav": dog, "kept.wav": TONE, "converted.mp3": birds, "replaced.mp3": dog}.items():
+        write(folder / name, samples)
+    library.index(folder, speech="never")
+    library.forget(folder / "forgotten.wav")
+    for name in originals:
+        (folder / name).unlink()
+    library.index(folder, speech="never")
+    assert set(names(library.search("name:rex"))) == {"copy.wav", "kept.wav", "converted.mp3"}
+
+
+def test_a_catalogue_replaces_only_the_fields_that_it_has(samples, tmp_path):
+    def entry_after(text):
+        (tmp_path / "a.csv").write_text(text)
+        samples.index(DOG, catalogue=tmp_path / "a.csv", speech="never")
+        return samples.describe(DOG).catalogue
+
+    entry_after(f"file,description\n{DOG.name},Rex\n")
+    assert entry_after(f"file,category\n{DOG.name},Pets\n") == {"description": "Rex", "category": "Pets"}
+    assert entry_after(f"file,notes,category\n{DOG.name},Fido,\n{SIREN.name},,Cars\n") == {"description": "Fido"}

@@ -109,3 +109,21 @@ def test_subtitles_are_followed_as_they_appear_change_and_go(library, folder):
     assert "no subtitles" in reason
     (folder / "a.en.srt").unlink()
     assert found("word5") == []
+
+
+def test_the_chosen_language_lasts_until_another_is_named(library, folder):
+    write(folder / "a.wav", scene(5, [], noise=0))
+    for tag, word in (("ger", "Haushalt"), ("spa", "presupuesto")):
+        subtitles(folder / f"a.{tag}.srt", {1: word})
+    for language, word in (("es", "presupuesto"), (None, "presupuesto"), ("de", "Haushalt")):
+        library.index(folder, speech="never", language=language)
+        assert [line.text for line in library.describe(folder / "a.wav").transcript] == [word]
+
+
+def test_exported_hits_are_not_taken_for_what_is_said(samples, folder):
+    samples.index(shutil.copy(DOG, folder / "a.wav"), speech="never")
+    (folder / "a.srt").write_text(samples.export(samples.search("dog", folder)[0], "srt"), "utf-8")
+    assert samples.index(folder, speech="never").skipped == [
+        (str(folder / "a.srt"), "it lists the hits of a search, not what is said")
+    ]
+    assert samples.describe(folder / "a.wav").transcript == []

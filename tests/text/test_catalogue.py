@@ -26,6 +26,7 @@ def match(files, names):
         ("location,description,category\n1.wav,Engine.,Cars", ("1.wav", "Engine.", "Cars", "")),
         ("file_name,keywords\na.wav,rain;roof\nTotal,", ("a.wav", "rain;roof", "", "")),
         ("label,onomatopoeia\nFrog,ribbit", ("", "", "Frog", "ribbit")),
+        ("file,onomatopoeia\na.wav,wuff", ("a.wav", "", "", "wuff")),
         ("name,location,notes\ntake1,Paris,Bells", ("take1", "Bells", "", "")),
         ("file,name,tags\n1.wav,Old door,wood", ("1.wav", "Old door. wood", "", "")),
         (

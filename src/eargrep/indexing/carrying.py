@@ -52,6 +52,23 @@ def inherited_entry(db: Database, recording: int | None, path: str) -> tuple[dic
     return own or entry, moved
 
 
+def hand_over(db: Database, leaving: list[File], *, to_conversions: bool) -> None:
+    """Give the entries of files that are about to be struck off to the copies that stay, if those have none.
+
+    A conversion, such as `take.flac` beside `take.wav`, keeps it only until `settle_doubts` has compared the two.
+    """
+    ids = {file.id for file in leaving}
+    for file in leaving:
+        if file.recording is None or not (entry := files.details(db, file.id).catalogue):
+            continue
+        conversions = files.with_stem(db, os.path.splitext(file.path)[0]) if to_conversions else []
+        for heir in files.of_recording(db, file.recording) + conversions:
+            if heir.id not in ids and not (known := files.details(db, heir.id)).catalogue:
+                files.save_details(db, heir.id, heir.path, replace(known, catalogue=entry))
+                if heir.recording != file.recording:
+                    db.set(f"{_DOUBT}{heir.id}", str(file.recording))
+
+
 def settle_doubts(db: Database, progress: Progress) -> None:
     """Take the catalogue entry from each file whose new audio is no edit of its old."""
     dropped = []

@@ -63,16 +63,18 @@ def index(
 def _is_known(db: Database, root: str) -> bool:
     from eargrep.store import files
 
-    return root in files.places(db, "roots") or bool(files.under(db, root))
+    return root in files.places(db, "roots") or files.any_under(db, root)
 
 
 def forget(db: Database, roots: list[str], progress: Progress) -> int:
+    from eargrep.indexing.carrying import hand_over
     from eargrep.store import files, passages, recordings
     from eargrep.store.view import View
 
     with sole_writer(db, progress):
         with db.writing():
             leaving = {file.id: file for root in roots for file in files.under(db, root)}
+            hand_over(db, list(leaving.values()), to_conversions=False)
             files.delete(db, list(leaving.values()))
             for root in roots:
                 files.forget_places(db, root)

@@ -1,10 +1,11 @@
 """The steps of a run that has something to do."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
 from eargrep.errors import InputError
-from eargrep.indexing.carrying import add_roots, settle_doubts
+from eargrep.indexing.carrying import add_roots, hand_over, settle_doubts
 from eargrep.indexing.cataloguing import attach
 from eargrep.indexing.changes import compare
 from eargrep.indexing.meanings import embed_meanings
@@ -97,9 +98,16 @@ class Update:
         """After listening, which strikes off those that have only moved."""
         with self._db.writing():
             gone = [file for file in self._changes.gone if files.by_id(self._db, file.id)]
+            hand_over(self._db, gone, to_conversions=True)
             files.delete(self._db, gone)
+            for root in files.places(self._db, "roots"):  # A folder that was indexed by name, and has moved.
+                if root not in self._named and is_under(root, self._named) and not self._holds(root):
+                    files.forget_places(self._db, root)
             recordings.delete_orphans(self._db)
         return sum(file.problem != "" for file in gone)
+
+    def _holds(self, root: str) -> bool:
+        return os.path.lexists(root) or files.any_under(self._db, root)
 
     def _describe(self, catalogue: tuple[list[CatalogueRow], Path] | None, workers: Workers) -> None:
         """Settle what is said about each file, and make it searchable."""
@@ -147,6 +155,8 @@ class Update:
 
 def _read_catalogue(path: Path) -> tuple[list[CatalogueRow], Path]:
     rows = read_catalogue(path)
+    if not rows:
+        raise InputError(f"{path} has no row that says anything")
     if not any(row.file for row in rows):
         raise InputError(f"{path} has no column of file names (such as `file` or `filename`)")
     return rows, path

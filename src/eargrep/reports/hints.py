@@ -9,7 +9,7 @@ from eargrep.store.database import Database
 
 def hints(db: Database, query: Query, roots: list[str] | None) -> Iterator[str]:
     for root in roots or ():
-        if not db.value(f"SELECT 1 FROM files WHERE {files.UNDER}", *files.bounds(root)):
+        if not files.any_under(db, root):
             yield f"Nothing is indexed under {root}"
     for clause in clauses(query):
         texts = {term.sources: term.text for term in clause.terms if isinstance(term, Words)}

@@ -40,7 +40,7 @@ class Choices:
         return list(filter(self.accepts, [*roots, *self._inside(roots)]))
 
     def declined_inside(self, roots: list[str]) -> list[str]:
-        return [place for place in self._inside(roots) if not self.places[place]]
+        return [place for place in self._inside(roots) if not self.places[place] and os.path.lexists(place)]
 
     def after(self, roots: list[str], mode: str) -> "Choices":
         """`auto` speaks only for the very paths that are named; `always` and `never` for all that is in them."""

@@ -10,7 +10,7 @@ from eargrep.indexing.scan import Stamps
 from eargrep.paths import is_under
 from eargrep.speech.model import LANGUAGES
 from eargrep.speech.subtitles import read_subtitles
-from eargrep.store import passages
+from eargrep.store import files, passages
 from eargrep.store.database import Database
 from eargrep.store.files import Stamp
 from eargrep.text.passage import Word, divide, text_of
@@ -31,7 +31,9 @@ def follow_subtitles(db: Database, roots: list[str], found: Stamps, language: st
     }
     skipped = []
     for file, paths in _candidates(db, wanted, found).items():
-        for path in sorted(paths, key=lambda path: _rank(path, paths[path], language)):
+        # A run that names no language keeps to what an earlier one chose.
+        in_use = known[file][0] if file in known and not language else None
+        for path in sorted(paths, key=lambda path: _rank(path, paths[path], language, in_use)):
             try:
                 if known.get(file) != (path, found[path]):
                     _save(db, file, path, Stamp(*found[path]), paths[path], read_subtitles(Path(path)))
@@ -49,25 +51,32 @@ def follow_subtitles(db: Database, roots: list[str], found: Stamps, language: st
 def _candidates(db: Database, roots: set[str], found: Stamps) -> dict[int, dict[str, list[str]]]:
     """By file id: the subtitles named after it, each with the tags that its name adds."""
     candidates: dict[int, dict[str, list[str]]] = defaultdict(dict)
-    sql = "SELECT id, path FROM files WHERE path >= ? AND path < ? AND recording IS NOT NULL"
     with db.reading():
         for path in found:
             stem, tags = os.path.splitext(path)[0], list[str]()
             while True:
-                rows = db.rows(sql, os.fsencode(stem), os.fsencode(stem) + b"/")
-                named = {file: os.fsdecode(audio) for file, audio in rows}
-                named = {file: audio for file, audio in named.items() if stem in (audio, os.path.splitext(audio)[0])}
+                named = files.with_stem(db, stem)
                 if named or len(tags) == 2 or not (tag := _TAG.search(stem)):
                     break
-                stem, tags = stem[: tag.start()], [*tags, re.split("[-_]", tag[0][1:].lower())[0]]
-            for file, audio in named.items():
-                if is_under(audio, roots):
-                    candidates[file][path] = tags
+                stem, tags = stem[: tag.start()], [*tags, _code(tag[0][1:])]
+            for file in named:
+                if is_under(file.path, roots):
+                    candidates[file.id][path] = tags
     return candidates
 
 
-def _rank(path: str, tags: list[str], language: str | None) -> tuple[bool, bool, int, str]:
-    return "forced" in tags, language not in tags, len(tags), path
+def _code(tag: str) -> str:
+    """`pt` for `pt-BR`, and `de` for `deu` or `ger`."""
+    code = re.split("[-_]", tag.lower())[0]
+    if len(code) != 3 or not code.isascii():
+        return code
+    from langcodes import standardize_tag
+
+    return standardize_tag(code)
+
+
+def _rank(path: str, tags: list[str], language: str | None, in_use: str | None) -> tuple[bool, bool, bool, int, str]:
+    return "forced" in tags, language not in tags, path != in_use, len(tags), path
 
 
 def _save(db: Database, file: int, path: str, stamp: Stamp, tags: list[str], words: list[Word]) -> None:

@@ -2,10 +2,11 @@
 
 import html
 import re
+from itertools import takewhile
 from pathlib import Path
 
 from eargrep.errors import InputError
-from eargrep.text.passage import MAX_WORD_CHARACTERS, Word
+from eargrep.text.passage import MAX_WORD_CHARACTERS, Word, text_of
 from eargrep.text.tables import read_text
 from eargrep.timeline import Segment, parse_time
 
@@ -14,6 +15,7 @@ _LATEST = 1000 * 3600.0
 _TIMING = re.compile(r"\s*([0-9][0-9:.,]*)\s*(?:-+|–|—)>\s*([0-9][0-9:.,]*)(?:\s.*)?")
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}>|<[0-9:.]+>|\{\\[^{}]{0,200}\}")
 _WORD_TIME = re.compile(r"<[0-9:.]+><c>")
+_EXPORTED_HIT = re.compile(r"\.\w+ \((?:name|sound|speech|example|event): ")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 _WORD = re.compile(rf"(\s?)(\S{{1,{MAX_WORD_CHARACTERS - 1}}})")
 
@@ -25,6 +27,8 @@ def read_subtitles(path: Path) -> list[Word]:
     found = parse_subtitles(read_text(path))
     if not found:
         raise InputError("it holds no subtitles: each needs times such as 00:00:01,500 --> 00:00:03,000, then text")
+    if _EXPORTED_HIT.search(text_of(takewhile(lambda word: word.start == found[0].start, found))):
+        raise InputError("it lists the hits of a search, not what is said")
     return found
 
 

@@ -77,6 +77,10 @@ def under(db: Database, root: str) -> list[File]:
     return _select(db, UNDER, *bounds(root))
 
 
+def any_under(db: Database, root: str) -> bool:
+    return bool(db.value(f"SELECT 1 FROM files WHERE {UNDER}", *bounds(root)))
+
+
 def stamps(db: Database, root: str) -> dict[str, tuple[int, int]]:
     """The stamp of each file under a path. Whole columns are fetched at once, which is several times quicker."""
     columns = "CAST(group_concat(path, x'00') AS BLOB), group_concat(size), group_concat(modified)"
@@ -103,6 +107,12 @@ def by_path(db: Database, path: str) -> File | None:
 def of_recording(db: Database, recording: int) -> list[File]:
     """Its copies, those that are online first."""
     return _select(db, "recording = ? ORDER BY offline, path", recording)
+
+
+def with_stem(db: Database, stem: str) -> list[File]:
+    """The files with audio whose path is `stem`, with any one extension or none."""
+    found = _select(db, "path >= ? AND path < ? AND recording IS NOT NULL", os.fsencode(stem), os.fsencode(stem) + b"/")
+    return [file for file in found if stem in (file.path, os.path.splitext(file.path)[0])]
 
 
 def unfinished(db: Database) -> list[File]:

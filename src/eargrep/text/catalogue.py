@@ -62,7 +62,7 @@ class FileMatches:
 def read_catalogue(path: Path) -> list[CatalogueRow]:
     """The rows that say something, from a table with a column of descriptions or of categories."""
     rows: list[CatalogueRow] = []
-    for row in read_table(path, _COLUMNS, required=(), any_of=[*_DESCRIPTION_COLUMNS, "category"]):
+    for row in read_table(path, _COLUMNS, required=(), any_of=[*_DESCRIPTION_COLUMNS, "category", "onomatopoeia"]):
         values = row.values
         file = _file(values)
         parts = [values[field] for field in _DESCRIPTION_COLUMNS]
