@@ -4,7 +4,7 @@ Methods import what they need as they are called: a search shouldn't pay for the
 """
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -200,17 +200,17 @@ class Library:
 
         return learn(self._db, Path(absolute(catalogue)), method, self._progress)
 
-    def export(self, hits: Sequence[Hit], format: str, *, padding: float = 0.0) -> str:
+    def export(self, hits: Hit | Iterable[Hit], format: str, *, padding: float = 0.0) -> str:
         """The hits as a table, playlist or project, in one of `eargrep.export.FORMATS`."""
         from eargrep.export.formats import render
 
-        return render(self._db, hits, format, padding)
+        return render(self._db, _each(hits), format, padding)
 
-    def save_clips(self, hits: Sequence[Hit], folder: PathLike, *, padding: float = 0.0) -> list[Path]:
+    def save_clips(self, hits: Hit | Iterable[Hit], folder: PathLike, *, padding: float = 0.0) -> list[Path]:
         """Cut each hit out of its file, into a new WAV in `folder`."""
         from eargrep.export.clips import save_clips
 
-        return save_clips(self._db, hits, Path(absolute(folder)), padding, self._progress)
+        return save_clips(self._db, _each(hits), Path(absolute(folder)), padding, self._progress)
 
     @cached_property
     def media(self) -> "Media":
@@ -232,6 +232,10 @@ class Library:
             if view is None or view.generation != self._db.get("generation"):
                 view = self._view = View(self._db)
             yield view
+
+
+def _each(hits: Hit | Iterable[Hit]) -> list[Hit]:
+    return [hits] if isinstance(hits, Hit) else list(hits)
 
 
 def _written(examples: Examples) -> list[PathLike]:

@@ -3,11 +3,15 @@
 import os
 from collections.abc import Container, Iterable, Iterator
 
+from eargrep.errors import InputError
+
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 
 
 def absolute(path: PathLike) -> str:
+    if not os.fspath(path):  # As from a variable that isn't set. It would stand for the current folder.
+        raise InputError("a path is empty: write . for the current folder")
     return os.path.abspath(os.path.expanduser(path))
 
 

@@ -34,6 +34,8 @@ def test_nothing_found_is_status_one_with_a_hint(samples):
         (["search", "dog", "--padding", "2"], "--padding is for"),
         (["dog barking", "samples"], "eargrep search 'dog barking' samples"),
         (["serach", "dog"], "eargrep search dog"),
+        (["forget", ""], "a path is empty"),
+        (["search", "dog", ""], "a path is empty"),
         (["describe", "missing.wav"], "no such file"),
     ],
 )

@@ -11,6 +11,7 @@ from eargrep import InputError
     [
         ("said:roast beef", 'write said:"roast beef"'),
         ("said:thanks then applause", "THEN in capitals"),
+        ("dog path:nowhere", "No file passes the filters"),
         ("dog THEN helicopter", "THEN/30"),
     ],
 )

@@ -91,7 +91,8 @@ def test_a_parent_takes_in_the_categories_below_it(learned):
 
 
 def test_a_last_level_alone_is_enough(learned):
-    assert learned.search("category:storms") == learned.search('category:"sky > storms"') != []
+    whole = learned.search('category:"sky > storms"')
+    assert learned.search("category:storms") == learned.search("category:storm") == whole != []
 
 
 def test_built_in_labels_still_work_and_errors_suggest_own_ones(learned):

@@ -22,6 +22,8 @@ from eargrep.timeline import Segment
         "hi-hat - open",
         "first this then that",
         "-6 dB hum",
+        "heart rate: 120",
+        "dog OR rooster",
     ],
 )
 def test_a_plain_sentence_is_just_words(text):
@@ -63,6 +65,15 @@ def test_a_space_after_a_leading_field_is_forgiven():
     assert parse("event: piha") == parse("event:piha")
 
 
+def test_filters_as_people_type_them():
+    assert parse("bell duration: ..3 channels: 5.1 rate: 44.1k") == parse("bell duration:..3 channels:6 rate:44100")
+    assert parse("rate:44.1..96") == parse("rate:44100..96000")
+
+
+def test_and_beside_a_field_is_no_word():
+    assert parse("said:budget AND said:cuts AND dog") == parse("said:budget said:cuts dog")
+
+
 def test_not_in_capitals_excludes():
     assert parse("rain NOT thunder") == parse("rain -thunder") != parse("rain not thunder")
 
@@ -80,6 +91,8 @@ def test_then_binds_loosest_and_chains():
         ("dog duration:5..2", 4, "ends before"),
         ('dog said:"hello', 4, "never closed"),
         ("dog durration:..3", 4, "did you mean duration"),
+        ("name:horse OR name:door", 11, "only plain words"),
+        ("dog channels:2.5", 4, "takes a number"),
         ("dog like:", 4, "needs a value"),
         ("THEN dog", 0, "before it"),
         ("dog THEN", 4, "after it"),
@@ -102,7 +115,7 @@ def test_limits():
 
 
 pieces = st.sampled_from(
-    ['"', "-", ":", " ", "..", "<", "THEN", "/", "@", "dog", "3", "like", "said", "rate", "\n", "é", "\udcff"]
+    ['"', "-", ":", " ", "..", "<", "THEN", "/", "@", "dog", "OR", "3", "like", "said", "rate", "\n", "é", "\udcff"]
 )
 
 

@@ -132,6 +132,15 @@ def test_an_exclusion_drops_overlapping_hits_or_the_named_file(scenes):
     assert not spans_in(scenes.search("category:animals -bark"), "0001.flac")
 
 
+def test_a_doubtful_hit_goes_if_it_is_nearly_the_excluded_sound(samples):
+    assert "take_07.flac" in set(names(samples.search("animals"))) - set(names(samples.search("animals -cat")))
+
+
+@pytest.mark.parametrize("query", ["REC_0019.mp3", "name:rec_0019.MP3", '"REC_0019.mp3"'])
+def test_a_pasted_name_finds_its_file(samples, query):
+    assert names(samples.search(query))[0] == BIRDS.name
+
+
 def test_a_phrase_needs_its_words_together(scenes):
     assert set(names(scenes.search("name:door name:slam"))) == {"slam the door.mp3", "doorSlam_02.mp3"}
     named = [hit for hit in scenes.search('"door slam"') if any(why.source == "name" for why in hit.why)]

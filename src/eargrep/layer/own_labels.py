@@ -59,6 +59,14 @@ def levels_of(name: str) -> list[str]:
     return list({key: level for level in (*above, name) if (key := key_of(level))}.values())
 
 
+def endings_of(name: str) -> list[str]:
+    """
+    >>> endings_of("Engines: Petrol: Idle")
+    ['Petrol: Idle', 'Idle']
+    """
+    return [name[gap.end() :] for gap in _BETWEEN_LEVELS.finditer(name)]
+
+
 def key_of(name: str) -> str:
     """The same for names that differ only in case, accents or spacing."""
     return ":".join(filter(None, _BETWEEN_LEVELS.split(" ".join(fold(name).split()))))

@@ -32,6 +32,8 @@ def search(
     waiting = "SELECT count(*) FROM recordings WHERE sequence IS NULL AND orphaned_at IS NULL"
     if unheard := view.db.value(waiting):
         context.notes.append(f"{unheard:,} of the recordings aren't analysed yet, and are found only by name")
+    if not allowed.any() and filters.within(view, roots).any():
+        context.notes.append("No file passes the filters")
     hits = [_hit(view, match) for match in matches[:limit]]
     return Hits(hits, truncated=len(matches) > len(hits), notes=context.notes)
 

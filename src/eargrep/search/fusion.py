@@ -201,11 +201,13 @@ class Ranking:
 
     def _is_excluded(self, match: Match) -> bool:
         span, is_speech = match.span or ALL_TIME, any(reason.source == "speech" for reason in match.reasons)
+        # A doubtful hit goes if it is nearly as likely to be the unwanted sound.
+        heard = THRESHOLD if is_speech else min(THRESHOLD, NEAR * max(match.score, THRESHOLD))
         for evidence in self._unwanted:
             moments = evidence.moments_by_file.get(match.file, [])
             if any(moment.score >= THRESHOLD for moment in _near(moments, span, is_speech=is_speech)):
                 return True
-            if evidence.windows and (evidence.windows.scores[self._overlapping(match.file, span)] >= THRESHOLD).any():
+            if evidence.windows and (evidence.windows.scores[self._overlapping(match.file, span)] >= heard).any():
                 return True
         return False
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from eargrep.hits import THRESHOLD, Reason
-from eargrep.layer.own_labels import CONFIDENT, FIELDS, OwnLabel, key_of, loose_key_of
+from eargrep.layer.own_labels import CONFIDENT, FIELDS, OwnLabel, endings_of, key_of, loose_key_of
 from eargrep.layer.text import place
 from eargrep.progress import Progress
 from eargrep.search.evidence import Context, Evidence, FileScores, WindowScores
@@ -34,7 +34,9 @@ def learned_label(db: Database, label: Label) -> OwnLabel | None:
     )
     if found:
         return found[0]
-    ending = learned.labels(db, "axis = ?1 AND substr(key, -length(?2)) = ?2", label.axis, f":{key_of(label.name)}")
+    wanted = loose_key_of(label.name)
+    ending = learned.labels(db, "axis = ?1 AND substr(loose_key, -length(?2)) = nullif(?2, '')", label.axis, wanted)
+    ending = [own for own in ending if any(loose_key_of(end) == wanted for end in endings_of(own.name))]
     return ending[0] if len(ending) == 1 else None
 
 

@@ -1,10 +1,12 @@
 """Evidence from names, folders, tags, catalogues and markers: by wording and by meaning."""
 
 import os
+import re
 
 import numpy as np
 
 from eargrep.hits import Reason
+from eargrep.indexing.scan import MEDIA_SUFFIXES
 from eargrep.layer.lexicon import lexicon
 from eargrep.layer.phrases import phrases
 from eargrep.layer.text import Placement
@@ -27,9 +29,10 @@ _DETAIL_CHARACTERS = 120
 
 
 def score_names(view: View, term: Words, placement: Placement) -> FileScores:
-    wanted, text = _stems(term.text), term.text
+    text = _without_extensions(term.text)
+    wanted = _stems(text)
     weights, covered, in_name, literal = _coverage(view, wanted)
-    if (corrected := _stems(placement.text)) != wanted and not literal.any():
+    if (corrected := _stems(_without_extensions(placement.text))) != wanted and not literal.any():
         wanted = corrected
         if settings.text_model(view.db) == DEFAULT_TEXT_MODEL:  # To another, it may be no typo but German.
             text = placement.text
@@ -43,7 +46,7 @@ def score_names(view: View, term: Words, placement: Placement) -> FileScores:
     whole = np.flatnonzero(covered >= _FOLDER_WEIGHT - 1e-3)
     scores[whole] = np.maximum(scores[whole], covered[whole] * (0.9 + 0.1 * blend[whole]))
     for phrase in term.phrases:
-        has_phrase = _holding(view, _phrase(phrase))
+        has_phrase = _holding(view, _phrase(_without_extensions(phrase)))
         scores *= has_phrase
         literal &= has_phrase
     return FileScores(scores, lambda file: Reason("name", _detail(view, file, set(wanted))), literal)
@@ -63,6 +66,11 @@ def find_markers(view: View, term: Words) -> list[Moment]:
         )
         for file, start, end, text in (view.db.rows(sql, match) if match else ())
     ]
+
+
+def _without_extensions(text: str) -> str:
+    """Names are stored without them, but pasted with them."""
+    return re.sub(r"(?<=[\w)\]])\.\w+", lambda end: "" if end[0].lower() in MEDIA_SUFFIXES else end[0], text)
 
 
 def _stems(text: str) -> list[str]:

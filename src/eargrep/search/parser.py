@@ -37,11 +37,13 @@ _TOKEN = re.compile(
 )
 # No sentence begins with one of these and a colon.
 _SPACED_FIELD = re.compile(r"^\s*(like|event|said|category|ono|feel|genre): +(?=\S)")
+# Nor does one go on like this, though it may with "rate: 120".
+_SPACED_FILTER = re.compile(r"(?<![^\s-])(duration|channels|rate(?=: +(?:\S*\.\.|[<>]|\d{4}|\S+k))): +(?=[\d.<>])")
+_LAYOUTS = {"mono": 1.0, "stereo": 2.0, "5.1": 6.0, "7.1": 8.0}
 _NUMBER = re.compile(r"(\d{1,9}(?:\.\d*)?|\.\d+)(k(?:hz)?|hz|ms|s|m(?:in)?|h)?", re.ASCII)
 _UNITS: dict[str, dict[str, float]] = {
     "duration": {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600},
     "rate": {"": 1, "hz": 1, "k": 1000, "khz": 1000},
-    "channels": {"": 1},
 }
 
 
@@ -75,11 +77,16 @@ def parse(text: str, example: ExampleReader = Example.parse) -> Query:
     if len(text) > MAX_QUERY_CHARACTERS:
         raise InputError(f"the query has {len(text):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}")
     text = re.sub(r"[\x00-\x1f\x7f]", " ", text)
-    text = _SPACED_FIELD.sub(r"\1:", text)
+    text = _SPACED_FILTER.sub(r"\1:", _SPACED_FIELD.sub(r"\1:", text))
     query: Query | None = None
     draft, gap, parts, last_then = _Draft(), 0.0, 0, 0
-    for token in _TOKEN.finditer(text):
+    tokens = list(_TOKEN.finditer(text))
+    for at, token in enumerate(tokens):
         try:
+            if token[0] in ("AND", "OR") and any(map(_is_field, tokens[max(0, at - 1) : at + 2])):
+                if token[0] == "OR":
+                    raise InputError("OR joins only plain words, since every field must hold. Search for each in turn")
+                continue
             if re.match("THEN(/|$)", token[0]):
                 query = _extend(query, draft, gap, "THEN needs something to search for before it")
                 draft, gap, last_then = _Draft(), _gap(token[0]), token.start()
@@ -95,6 +102,10 @@ def parse(text: str, example: ExampleReader = Example.parse) -> Query:
         return _extend(query, draft, gap, "THEN needs something to search for after it" if query else problem)
     except InputError as error:
         raise QueryError(str(error), text, last_then) from None
+
+
+def _is_field(token: re.Match[str]) -> bool:
+    return (token["field"] or "").lower() in _FIELDS
 
 
 def _extend(query: Query | None, draft: _Draft, gap: float, problem: str) -> Query:
@@ -118,7 +129,7 @@ def _add(draft: _Draft, token: re.Match[str], example: ExampleReader, is_last: b
     name = (token["field"] or "").lower()
     is_quoted = token["quoted"] is not None
     value = token["quoted"] + (token["tail"] or "") if is_quoted else token["bare"]
-    if name in _FIELDS:
+    if _is_field(token):
         if not is_quoted and value[0] in '"“„':
             raise InputError(f"the quote after {name}: is never closed")
         (draft.unwanted if token["minus"] else draft.wanted).append(_field(name, value, is_quoted, example))
@@ -184,8 +195,9 @@ def _range(name: str, value: str) -> InRange:
 
 def _number(name: str, text: str) -> float | None:
     text = text.lower()
-    if name == "channels" and text in ("mono", "stereo"):
-        return 1.0 if text == "mono" else 2.0
+    if name == "channels":
+        return float(text) if re.fullmatch("[0-9]{1,9}", text) else _LAYOUTS.get(text)
     if (number := _NUMBER.fullmatch(text)) and (number[2] or "") in _UNITS[name]:
-        return round(float(number[1]) * _UNITS[name][number[2] or ""], 6)
+        is_kilohertz = name == "rate" and not number[2] and float(number[1]) < 1000  # No file's rate is so low.
+        return round(float(number[1]) * _UNITS[name]["k" if is_kilohertz else number[2] or ""], 6)
     return parse_time(text) if name == "duration" else None
