@@ -98,7 +98,13 @@ def test_the_audio_must_be_known(folder):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("2\t1\tx\n", "line 1.*before"), ("1\t2\nsoon\n", "line 2"), (RAVEN, "no labels"), ("", "no labels")],
+    [
+        ("2\t1\tx\n", "line 1.*before"),
+        ("1\t2\nsoon\n", "line 2"),
+        ("n/a\t2.000000\tx\n3\t4\tx\n", "line 1: expected a start"),
+        (RAVEN, "no labels"),
+        ("", "no labels"),
+    ],
 )
 def test_mistakes_are_named(folder, text, cause):
     with pytest.raises(InputError, match=cause):

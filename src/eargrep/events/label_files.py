@@ -30,6 +30,7 @@ _AUDACITY_ROWS = [
     re.compile(rf'\s*"?(?P<start>{time})"?(?P<gap>{gap}){gap}*"?(?P<end>{time})"?(?:{gap}(?P<text>.*))?')
     for time, gap in ((r"\d+\.\d+" + _EXPONENT, ","), (r"[\d.,]+" + _EXPONENT, "[\t ;]"))
 ]
+_TIME_CELL = re.compile(r"(?:^|\t)\d+\.\d{3,}(?:\t|$)")
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")  # Not a spreadsheet's error, such as #DIV/0!.
 _POINT_SECONDS = 0.5  # A label without a length stands for this much on each side.
 _MOST_OTHERS = 50
@@ -104,8 +105,9 @@ def _headerless_start(lines: list[str]) -> int | None:
     above: list[str] = []
     for index, line in islice(((at, line) for at, line in enumerate(lines) if _has_content(line)), MAX_TITLE_ROWS):
         if row := _audacity_row(line):
-            gap = row["gap"]
-            return None if any(gap in title.strip(f'{gap} "') for title in above) else index
+            return None if any(row["gap"] in title.strip(f'{row["gap"]} "') for title in above) else index
+        if not above and _TIME_CELL.search(line):  # A first row with a mistake in it.
+            return index
         above.append(line)
     return None if above else 0
 
