@@ -23,7 +23,7 @@ from eargrep.layer.vocabulary import vocabulary
 from eargrep.progress import Progress
 from eargrep.search.evidence import Context
 from eargrep.search.sound import label_share
-from eargrep.store import files, recordings
+from eargrep.store import files, places, recordings
 from eargrep.store.database import Database
 from eargrep.store.view import View
 from eargrep.vectors import best, pack, unit
@@ -47,7 +47,7 @@ def fill(source: Path, folder: Path, audio: Path, count: int) -> None:
     starts = np.arange(WINDOWS_PER_FILE) * 2.0
     spans = np.column_stack([starts, starts + 5])
     with db.writing():
-        files.add_places(db, "roots", [str(audio)])
+        places.add(db, "roots", [str(audio)])
         for index in range(count):
             name = f"{meanings[index // 2 % len(meanings)]} {index}" if index % 2 else f"{index:08x}"
             path = audio / f"{index // 1000:04}/{name.replace('/', ' ')}.wav"

@@ -17,6 +17,7 @@ from eargrep.examples import Example, ExampleReader
 from eargrep.hits import DEFAULT_LIMIT, Hit, Hits
 from eargrep.paths import PathLike, Paths, absolute, absolute_all
 from eargrep.progress import PATIENCE, Progress
+from eargrep.store import places
 from eargrep.store.database import Database
 
 if TYPE_CHECKING:
@@ -89,13 +90,13 @@ class Library:
         from eargrep.refresh import indexer
 
         options = indexer.Options(speech, language, catalogue, sound_model, speech_model, text_model, cluster, wait)
-        return indexer.index(self._db, absolute_all(paths), options, self._progress)
+        return indexer.index(self._db, self._known(paths), options, self._progress)
 
     def watch(self, paths: Paths, *, stop: Event | None = None, **options: Any) -> Iterator["IndexReport"]:
         """Index, and again whenever files change, until `stop` is set. It takes the options of `index`."""
         from eargrep.refresh import indexer, watching
 
-        return watching.watch(self._db, absolute_all(paths), indexer.Options(**options), self._progress, stop)
+        return watching.watch(self._db, self._known(paths), indexer.Options(**options), self._progress, stop)
 
     def search(
         self,
@@ -119,7 +120,7 @@ class Library:
             raise InputError(f"the lowest score must be from 0 to 1, not {min_score}")
         parsed = parser.parse(query, example)
         with self._reading() as view:
-            roots = None if paths is None else absolute_all(paths)
+            roots = None if paths is None else self._known(paths)
             hits = engine.search(view, parsed, roots, limit, min_score, self._progress)
             if not hits:
                 from eargrep.reports.hints import hints
@@ -138,7 +139,7 @@ class Library:
         from eargrep.reports.describe import describe
         from eargrep.store import files
 
-        path = absolute(path)
+        (path,) = self._known(path)
         if os.path.isdir(path):
             raise InputError(f"{path} is a folder: describe takes one file")
         known = files.by_path(self._db, path)
@@ -166,9 +167,9 @@ class Library:
 
     def forget(self, paths: Paths) -> int:
         """Take files or folders out of the library, and give the number of files. The audio isn't touched."""
-        from eargrep.refresh.indexer import forget
+        from eargrep.refresh.forgetting import forget
 
-        return forget(self._db, absolute_all(paths), self._progress)
+        return forget(self._db, self._known(paths), self._progress)
 
     def teach(
         self,
@@ -218,6 +219,9 @@ class Library:
         from eargrep.media import Media
 
         return Media(self._db, self._reading)
+
+    def _known(self, paths: Paths) -> list[str]:
+        return places.as_known(self._db, absolute_all(paths))
 
     @contextmanager
     def _reading(self) -> Iterator["View"]:

@@ -1,5 +1,8 @@
 """What `Library` adds to the packages that it calls."""
 
+import shutil
+import threading
+
 import pytest
 from support import DOG, THUNDER, scene, write
 
@@ -59,3 +62,17 @@ def test_each_stretch_of_a_timeline_has_its_own_labels(library, folder):
     assert quiet.kind == between.kind == "silence" and not between.semantic
     assert next(iter(dog.semantic)) == "dog bark" and "woof" in dog.onomatopoeia
     assert "thunder" in next(iter(thunder.semantic)) and thunder.impression
+
+
+def test_threads_that_have_ended_hold_no_connection(samples):
+    for _ in range(5):
+        (thread := threading.Thread(target=samples.status)).start()
+        thread.join()
+    assert len(samples._db._connections) == 2
+
+
+def test_a_bad_file_in_a_folder_of_examples_is_left_out(samples, folder):
+    shutil.copy(DOG, folder)
+    (folder / "empty.wav").touch()
+    hits = samples.search(f'like:"{folder}"')
+    assert hits[0].path == str(DOG) and "empty.wav" in hits.notes[0]

@@ -1,5 +1,6 @@
 """A catalogue entry stays with an edited file, but not with other audio under its name."""
 
+import os
 import shutil
 
 import numpy as np
@@ -64,10 +65,9 @@ def test_an_entry_passes_to_a_copy_or_a_conversion_that_outlives_its_file(librar
     catalogue.write_text("file,description\n" + "".join(f"{name},Rex\n" for name in originals))
     for name, samples in originals.items():
         write(folder / name, samples)
-    library.index(folder, catalogue=catalogue, speech="never")
-    for name, samples in {"copy.wav": dog, "kept.wav": TONE, "converted.mp3": birds, "replaced.mp3": dog}.items():
+    for name, samples in {"copy.wav": dog, "kept.wav": TONE, "converted.mp3": birds, "replaced.mp3": dog[::-1]}.items():
         write(folder / name, samples)
-    library.index(folder, speech="never")
+    library.index(folder, catalogue=catalogue, speech="never")
     library.forget(folder / "forgotten.wav")
     for name in originals:
         (folder / name).unlink()
@@ -84,3 +84,41 @@ def test_a_catalogue_replaces_only_the_fields_that_it_has(samples, tmp_path):
     entry_after(f"file,description\n{DOG.name},Rex\n")
     assert entry_after(f"file,category\n{DOG.name},Pets\n") == {"description": "Rex", "category": "Pets"}
     assert entry_after(f"file,notes,category\n{DOG.name},Fido,\n{SIREN.name},,Cars\n") == {"description": "Fido"}
+
+
+def entries(library, folder):
+    return {path.name: library.describe(path).catalogue.get("description") for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("refreshed_between", [False, True])
+def test_identical_files_keep_their_own_entries_through_moves(samples, folder, tmp_path, refreshed_between):
+    (old := folder / "old").mkdir()
+    for number in range(4):
+        os.utime(shutil.copy(DOG, old / f"{number}.wav"), (number, number))
+    (tmp_path / "a.csv").write_text("file,description\n0.wav,terrier\n1.wav,poodle\n2.wav,beagle\n")
+    samples.index(folder, catalogue=tmp_path / "a.csv", speech="never")
+    new = old.rename(tmp_path / "new")
+    (folder / "notes.txt").touch()
+    if refreshed_between:
+        samples.index(folder, speech="never")
+    samples.index(new, speech="never")
+    assert {name: entry for name, entry in entries(samples, new).items() if name != "3.wav"} == {
+        "0.wav": "terrier",
+        "1.wav": "poodle",
+        "2.wav": "beagle",
+    }
+    (new / "0.wav").unlink()
+    (new / "2.wav").rename(new / "9.wav")
+    samples.index(new, speech="never")
+    assert entries(samples, new)["9.wav"] == "beagle"
+
+
+def test_a_copy_takes_nothing_from_a_drive_that_is_away(samples, folder, tmp_path):
+    (tmp_path / "a.csv").write_text("file,description\ntake.wav,terrier\n")
+    (drive := folder / "drive").mkdir()
+    samples.index(shutil.copy(DOG, drive / "take.wav").parent, catalogue=tmp_path / "a.csv", speech="never")
+    away = drive.rename(tmp_path / "away")
+    assert samples.index(shutil.copy(DOG, tmp_path / "scene.wav"), speech="never").removed == 0
+    assert samples.index(drive, speech="never").offline == samples.index(folder, speech="never").offline == 1
+    samples.index(away.rename(drive), speech="never")
+    assert set(names(samples.search("name:terrier"))) == {"take.wav", "scene.wav"}

@@ -155,6 +155,13 @@ def test_a_row_does_not_pass_to_other_audio_under_its_name(library, folder):
     assert not library.search("name:quux")
 
 
+def test_a_forgotten_file_gets_its_row_again(samples, folder):
+    samples.learn(catalogue(folder, [(DOG.name, "Quux")], ("file", "category")))
+    samples.forget(DOG)
+    samples.index(DOG, speech="never")
+    assert samples.describe(DOG).catalogue == {"category": "Quux"}
+
+
 def test_an_empty_library_learns_and_finds_nothing(library, folder):
     library.learn(catalogue(folder, ROWS), method="embeddings")
     assert not library.search("category:beasts")

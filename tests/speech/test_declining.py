@@ -48,3 +48,16 @@ def test_a_folder_above_leaves_a_declined_one_alone(samples, folder, caplog):
     samples.forget(folder / "songs")
     samples.index(folder)
     assert names(samples.search("said:hold", folder)) == ["a.m4a"]
+
+
+@pytest.mark.parametrize(("old", "new"), [("songs", "music"), ("songs/a.m4a", "b.m4a")])
+def test_what_was_declined_stays_so_when_it_is_moved(samples, folder, old, new):
+    (folder / "songs").mkdir()
+    shutil.copy(SPEECH, folder / "songs/a.m4a")
+    samples.index(folder / "songs", speech="never")
+    (folder / old).rename(folder / new)
+    samples.index(folder)
+    assert samples.search("said:hold") == []
+    assert [place for place in Choices.of(samples._db).places if place.startswith(str(folder))] == sorted(
+        map(str, (folder / "songs", folder / new))
+    )

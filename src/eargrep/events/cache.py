@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 _MAX_BYTES = 512 << 20
-_SET_UP = """PRAGMA synchronous = OFF;
+_SET_UP = """PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS entries (topic TEXT NOT NULL, size INTEGER NOT NULL, value BLOB NOT NULL);
 CREATE INDEX IF NOT EXISTS by_topic ON entries (topic, size)"""
 
@@ -22,6 +22,9 @@ class Cache:
 
     def add(self, topic: str, value: bytes) -> None:
         self._run("INSERT INTO entries VALUES (?, ?, ?)", topic, len(value), value)
+
+    def clear(self) -> None:
+        self._run("DELETE FROM entries")
 
     def trim(self) -> None:
         self._run(

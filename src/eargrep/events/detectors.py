@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from eargrep.errors import InputError
+from eargrep.events.cache import Cache
 from eargrep.events.clips import MAX_CLIPS, Clip, saved_clips
 from eargrep.events.packing import pack, unpack
 from eargrep.events.report import SavedExample, TeachReport
@@ -101,6 +102,7 @@ class Detectors:
         """Delete a detector and its examples."""
         with self._db.writing():
             detectors.delete(self._db, detectors.named(self._db, name))
+        Cache(self._db.folder).clear()  # It holds the features of examples.
 
     def export(self, name: str, path: PathLike) -> None:
         """Write a detector to one file, with the audio and the paths of its examples."""

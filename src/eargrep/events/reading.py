@@ -18,7 +18,7 @@ _OVERLAP_SECONDS = 4.0
 
 def searchable(db: Database) -> tuple[np.ndarray, np.ndarray]:
     """The ids of the analysed recordings that have a file, and their lengths in seconds."""
-    sql = "SELECT id, duration FROM recordings WHERE analysed AND orphaned_at IS NULL ORDER BY id"
+    sql = "SELECT id, duration FROM recordings WHERE analysed AND NOT orphaned ORDER BY id"
     ids, milliseconds = db.integers(sql, columns=["id", "CAST(duration * 1000 AS INTEGER)"])
     return ids, milliseconds / 1000
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from eargrep.indexing.likeness import share_audio
 from eargrep.paths import is_under, lineage
 from eargrep.progress import Progress
-from eargrep.store import files, recordings
+from eargrep.store import files, places, recordings
 from eargrep.store.database import Database
 from eargrep.store.files import File
 
@@ -23,8 +23,8 @@ def folders_of(path: str, roots: Container[str]) -> list[str]:
 
 def add_roots(db: Database, roots: list[str]) -> None:
     """Files that were indexed on their own gain the names of the folders that now lead to them."""
-    before = set(files.places(db, "roots"))
-    files.add_places(db, "roots", roots)
+    before = set(places.every(db, "roots"))
+    places.add(db, "roots", roots)
     every = before | set(roots)
     for root in roots:
         if not is_under(root, before):
@@ -34,22 +34,21 @@ def add_roots(db: Database, roots: list[str]) -> None:
                     files.save_details(db, file.id, file.path, replace(known, folders=folders))
 
 
-def inherited_entry(db: Database, recording: int | None, path: str) -> tuple[dict[str, str], int]:
-    """The catalogue entry for the file that is about to be saved, and how many moved files are now struck off.
+def inherited_entry(db: Database, recording: int | None, path: str, entry: dict[str, str]) -> dict[str, str]:
+    """The catalogue entry for the file that is about to be saved, given that which its audio had elsewhere.
 
     An entry belongs to the audio. New audio keeps its name's entry only until `settle_doubts` has compared the two.
     """
     before = files.by_path(db, path)
     own = files.details(db, before.id).catalogue if before else {}
-    entry, moved = ({}, 0) if recording is None else _entry_of_audio(db, recording, path)
     if before and before.recording != recording:
         doubt = f"{_DOUBT}{before.id}"
         if entry:
             db.unset(doubt)
-            return entry, moved
+            return entry
         if own and before.recording and not db.get(doubt):
             db.set(doubt, str(before.recording))
-    return own or entry, moved
+    return own or entry
 
 
 def hand_over(db: Database, leaving: list[File], *, to_conversions: bool) -> None:
@@ -88,22 +87,3 @@ def settle_doubts(db: Database, progress: Progress) -> None:
             f"Dropped the catalogue entry of {which}: the audio is not what it described. "
             "If it still applies, index with --catalogue again"
         )
-
-
-def _entry_of_audio(db: Database, recording: int, path: str) -> tuple[dict[str, str], int]:
-    """That which it had under another name."""
-    entry = files.take_loose_entry(db, recording)
-    twins = [twin for twin in files.of_recording(db, recording) if twin.path != path]
-    moved = [twin for twin in twins if _has_left(twin, path)]
-    for twin in twins:
-        if not entry and (twin in moved or not (twin.offline or twin.is_current())):
-            entry = files.details(db, twin.id).catalogue
-    files.delete(db, moved)
-    files.take_loose_entry(db, recording)
-    return entry, len(moved)
-
-
-def _has_left(twin: File, new_path: str) -> bool:
-    """Whether the file at `new_path` is this one, moved."""
-    same_name = os.path.basename(twin.path) == os.path.basename(new_path)
-    return (same_name or not twin.offline) and not os.path.lexists(twin.path)

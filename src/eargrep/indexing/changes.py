@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from eargrep.indexing.scan import Scan
 from eargrep.paths import is_under
-from eargrep.store import files
+from eargrep.store import files, places
 from eargrep.store.database import Database
 from eargrep.store.files import File, Stamp
 
@@ -37,13 +37,16 @@ def compare(db: Database, roots: list[str], found: Scan) -> Changes:
         return changes
 
     # An unplugged drive leaves its mount point missing or empty, which a deletion rarely does.
-    drives = [*files.places(db, "mounts"), *(root for root, stamps in by_root.items() if len(stamps) > 1)]
+    drives = [*places.every(db, "mounts"), *(root for root, stamps in by_root.items() if len(stamps) > 1)]
     out_of_reach = {*found.unreadable, *filter(_is_missing_or_empty, drives)}
-    other_roots = set(files.places(db, "roots")) - by_root.keys()
+    other_roots = set(places.every(db, "roots")) - by_root.keys()
+    away = set(filter(_is_missing_or_empty, other_roots)) if any(file.offline for file in missing) else set()
     for file in missing:
         if is_under(file.path, other_roots) and file.is_current():
             changes.hidden.append(file)
-        elif is_under(file.path, out_of_reach) and not (file.path in by_root and _was_deleted(file.path)):
+        elif (file.offline and is_under(file.path, away)) or (
+            is_under(file.path, out_of_reach) and not (file.path in by_root and _was_deleted(file.path))
+        ):
             changes.offline.append(file)
         else:
             changes.gone.append(file)

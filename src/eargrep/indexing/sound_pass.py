@@ -1,7 +1,7 @@
 """The first pass: reads new files, and analyses each recording that isn't whole yet."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -10,11 +10,12 @@ from eargrep.errors import AudioError
 from eargrep.features import PARTS
 from eargrep.indexing.analyse import Analysis, Inspection, analyse, inspect
 from eargrep.indexing.carrying import folders_of, inherited_entry
+from eargrep.indexing.origins import claim_origin
 from eargrep.indexing.report import IndexReport
 from eargrep.indexing.scan import MEDIA_SUFFIXES, suffix
 from eargrep.indexing.workers import Task, Workers, failure_cause
 from eargrep.progress import Progress
-from eargrep.store import files, recordings
+from eargrep.store import files, places, recordings
 from eargrep.store.database import Database
 from eargrep.store.files import RETRY, Details, File, Stamp
 from eargrep.timeline import Segment
@@ -35,9 +36,13 @@ class _Job:
 
 
 class SoundPass:
-    def __init__(self, db: Database, workers: Workers, progress: Progress, sound_model: str) -> None:
+    def __init__(
+        self, db: Database, workers: Workers, progress: Progress, sound_model: str, on_move: Callable[[str, str], None]
+    ) -> None:
+        """`on_move` is given a moved file's old and new path, in the transaction that saves it."""
+        self._on_move = on_move
         self._db, self._workers, self._progress, self._sound_model = db, workers, progress, sound_model
-        self._roots = set(files.places(db, "roots"))
+        self._roots = set(places.every(db, "roots"))
         self._jobs: dict[int, _Job] = {}
         self._added: set[str] = set()
         self._report = IndexReport()
@@ -60,8 +65,11 @@ class SoundPass:
         db = self._db
         with db.writing():
             recording = recordings.find_or_add(db, found.digest, found.source) if found.source else None
-            catalogue, moved = inherited_entry(db, recording, path)
-            self._report.removed += moved
+            origin = claim_origin(db, recording, path, found.stamp)
+            catalogue = inherited_entry(db, recording, path, origin.catalogue)
+            self._report.removed += origin.struck_off
+            if origin.moved_from:
+                self._on_move(origin.moved_from, path)
             if recording is not None:
                 self._added.add(path)
             problem = found.problem and self._listed(path, found.problem)

@@ -16,12 +16,13 @@ from eargrep.progress import Progress
 from eargrep.refresh.options import Options
 from eargrep.refresh.receipts import Receipt
 from eargrep.speech.choices import MODES, Choices
+from eargrep.store import places
 from eargrep.store.database import Database
 
 if TYPE_CHECKING:
     from eargrep.store.files import Stamp
 
-__all__ = ["Options", "forget", "index"]
+__all__ = ["Options", "index"]
 
 
 def index(
@@ -63,26 +64,4 @@ def index(
 def _is_known(db: Database, root: str) -> bool:
     from eargrep.store import files
 
-    return root in files.places(db, "roots") or files.any_under(db, root)
-
-
-def forget(db: Database, roots: list[str], progress: Progress) -> int:
-    from eargrep.indexing.carrying import hand_over
-    from eargrep.store import files, passages, recordings
-    from eargrep.store.view import View
-
-    with sole_writer(db, progress):
-        with db.writing():
-            leaving = {file.id: file for root in roots for file in files.under(db, root)}
-            hand_over(db, list(leaving.values()), to_conversions=False)
-            files.delete(db, list(leaving.values()))
-            for root in roots:
-                files.forget_places(db, root)
-            Choices.of(db).without(roots).save(db)
-            files.delete_unused_meanings(db)
-            recordings.delete_orphans(db, days=0)
-        if leaving:
-            View(db).tidy()
-            passages.tidy(db, thoroughly=True)
-            db.shrink()
-    return sum(file.problem != "" for file in leaving.values())
+    return root in places.every(db, "roots") or files.any_under(db, root)

@@ -46,3 +46,8 @@ class Receipt:
         # A model in a folder can be replaced in place, which calls for new windows.
         its_files = scan([model], os.devnull).digest() if os.path.isabs(model) else None
         return [self._db.get("generation"), os.stat(__file__).st_ctime_ns, its_files]
+
+
+def discard(db: Database) -> None:
+    """They name the files that were skipped."""
+    db.unset(_KEY)

@@ -21,7 +21,7 @@ from eargrep.refresh.setup import choose_models, prepare_models
 from eargrep.sound.model import SoundModel
 from eargrep.speech import transcription
 from eargrep.speech.choices import Choices
-from eargrep.store import files, recordings
+from eargrep.store import departures, files, places, recordings
 from eargrep.store.database import Database
 from eargrep.store.files import File, Stamp
 from eargrep.store.mapped import discard_indexes_from_later
@@ -59,7 +59,7 @@ class Update:
         db = self._db
         with db.writing():
             add_roots(db, sorted(self._named.difference(self._found.strays)))
-            files.add_places(db, "mounts", self._found.mounts)
+            places.add(db, "mounts", self._found.mounts)
             choices.save(db)
             files.set_offline(db, self._changes.back_online + self._changes.hidden, False)
             files.set_offline(db, self._changes.offline, True)
@@ -71,7 +71,11 @@ class Update:
         from eargrep.indexing.sound_pass import SoundPass
 
         prepare_models(sound_model, fresh | {file.path: file.stamp for file in unfinished}, workers, self._progress)
-        return SoundPass(self._db, workers, self._progress, sound_model.name).run(fresh, unfinished)
+        return SoundPass(self._db, workers, self._progress, sound_model.name, self._follow_move).run(fresh, unfinished)
+
+    def _follow_move(self, old: str, new: str) -> None:
+        named = [] if self._options.speech == "as-before" else self._roots
+        Choices.of(self._db).after_move(old, new, named).save(self._db)
 
     def _unfinished(self, sound_model: SoundModel) -> list[File]:
         """Whatever can be redone without decoding is, wherever it lies; the rest only where we were sent."""
@@ -100,10 +104,10 @@ class Update:
             gone = [file for file in self._changes.gone if files.by_id(self._db, file.id)]
             hand_over(self._db, gone, to_conversions=True)
             files.delete(self._db, gone)
-            for root in files.places(self._db, "roots"):  # A folder that was indexed by name, and has moved.
+            for root in places.every(self._db, "roots"):  # A folder that was indexed by name, and has moved.
                 if root not in self._named and is_under(root, self._named) and not self._holds(root):
-                    files.forget_places(self._db, root)
-            recordings.delete_orphans(self._db)
+                    places.forget(self._db, root)
+            departures.expire(self._db)
         return sum(file.problem != "" for file in gone)
 
     def _holds(self, root: str) -> bool:
@@ -133,7 +137,7 @@ class Update:
         if not report.skipped and self._has_caught_up():
             without_audio = (file for file in files.out_of_the_ordinary(db) if file.path in self._found.files)
             unchanged = len(self._found.files) - sum(1 for _file in without_audio)
-            receipt.save(IndexReport(unchanged=unchanged, skipped=sorted(lasting.items())), self._next_expiry())
+            receipt.save(IndexReport(unchanged=unchanged, skipped=sorted(lasting.items())), departures.next_expiry(db))
         report.unchanged = self._changes.unchanged
         report.offline = sum(files.by_id(db, file.id) is not None for file in self._changes.offline)
         report.skipped = sorted((dict(report.skipped) | lasting).items())
@@ -146,11 +150,6 @@ class Update:
         with self._db.reading():
             saved = ((files.by_path(self._db, path), stamp) for path, stamp in self._changes.fresh.items())
             return all(file and file.stamp == stamp for file, stamp in saved)
-
-    def _next_expiry(self) -> float | None:
-        """When the analysis of a deleted file is next due to go."""
-        first = self._db.value("SELECT min(orphaned_at) FROM recordings WHERE orphaned_at IS NOT NULL")
-        return None if first is None else first + recordings.ORPHAN_DAYS * 86400
 
 
 def _read_catalogue(path: Path) -> tuple[list[CatalogueRow], Path]:

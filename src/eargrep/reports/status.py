@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from eargrep.speech import transcripts
-from eargrep.store import files, settings
+from eargrep.store import files, places, settings
 from eargrep.store.database import FORMAT_VERSION, Database
 
 
@@ -29,14 +29,14 @@ class Status:
 
 def status(db: Database) -> Status:
     count, offline = db.rows("SELECT count(*), total(offline) FROM files WHERE recording IS NOT NULL")[0]
-    seconds, unanalysed = db.rows(
-        "SELECT total(duration), total(sequence IS NULL) FROM recordings WHERE orphaned_at IS NULL"
-    )[0]
+    seconds, unanalysed = db.rows("SELECT total(duration), total(sequence IS NULL) FROM recordings WHERE NOT orphaned")[
+        0
+    ]
     return Status(
         library=str(db.folder),
         format=FORMAT_VERSION,
         bytes=db.size(),
-        roots=files.places(db, "roots"),
+        roots=places.every(db, "roots"),
         files=count,
         offline=int(offline),
         seconds=seconds,

@@ -29,7 +29,7 @@ def search(
         view, allowed, THRESHOLD if min_score is None else min_score, limit, progress, [], min_score is None
     )
     matches = list(islice(_matches(context, query), None if limit is None else limit + 1))
-    waiting = "SELECT count(*) FROM recordings WHERE sequence IS NULL AND orphaned_at IS NULL"
+    waiting = "SELECT count(*) FROM recordings WHERE sequence IS NULL AND NOT orphaned"
     if unheard := view.db.value(waiting):
         context.notes.append(f"{unheard:,} of the recordings aren't analysed yet, and are found only by name")
     if not allowed.any() and filters.within(view, roots).any():

@@ -27,7 +27,15 @@ _SAME_AUDIO = 0.9
 
 def example_evidence(context: Context, example: Example) -> Evidence:
     view = context.view
-    heard = [_directions(view, one) for one in _files_in(example)]
+    heard, problems = [], []
+    for one in _files_in(example):
+        try:
+            heard.append(_directions(view, one))
+        except InputError as problem:
+            problems.append(problem)
+    if not heard:
+        raise problems[0]
+    context.notes += [f"Left out of the example: {problem}" for problem in problems[:3]]
     direction, fine = (unit(np.mean(column, axis=0)) for column in zip(*heard, strict=True))
     name = os.path.basename(example.path).encode(errors="replace").decode()
     reason = Reason("example", f"sounds like {name}@{example.span}" if example.span else f"sounds like {name}")
@@ -95,6 +103,8 @@ def _directions(view: View, example: Example) -> tuple[np.ndarray, np.ndarray]:
     from eargrep.audio import decode
     from eargrep.listening import extract
 
+    if file and not os.path.isfile(example.path):
+        raise InputError(f"can't use {example.path} as an example: it has moved, or its drive isn't connected")
     if not os.path.isfile(example.path):
         raise InputError(f'no such file: {example.path}\nA path with spaces needs quotes, as in like:"my take.wav"')
     try:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from eargrep.search.query import Clause, Filter, InPath
-from eargrep.store import files
+from eargrep.store import places
 from eargrep.store.view import View
 from eargrep.text.words import fold
 
@@ -14,7 +14,7 @@ def within(view: View, roots: list[str] | None) -> np.ndarray:
         return view.exists
     chosen = np.zeros_like(view.exists)
     for root in roots:
-        chosen[_ids(view, f"SELECT id FROM files WHERE {files.UNDER}", *files.bounds(root))] = True
+        chosen[_ids(view, f"SELECT id FROM files WHERE {places.UNDER}", *places.bounds(root))] = True
     return chosen
 
 

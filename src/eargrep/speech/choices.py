@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass, field
 from typing import Self
 
-from eargrep.paths import is_under
+from eargrep.paths import is_under, lineage
 from eargrep.store.database import Database
 
 MODES = ("auto", "always", "never", "as-before")
@@ -55,6 +55,14 @@ class Choices:
                 if not accepted or not changed.accepts(os.path.dirname(place))
             }
         )
+
+    def after_move(self, old: str, new: str, named: list[str]) -> "Choices":
+        """A declined file or folder stays so under its new name, unless that is what was `named` for indexing."""
+        if self.accepts(old) or not self.accepts(new):
+            return self
+        declined = next(place for place in lineage(old) if place in self.places)
+        place = new if os.path.lexists(declined) else new.removesuffix(old.removeprefix(declined))
+        return self if any(is_under(root, {place}) for root in named) else Choices(self.places | {place: False})
 
     def without(self, roots: list[str]) -> "Choices":
         named = set(roots)

@@ -12,7 +12,7 @@ from eargrep.speech.choices import Choices
 from eargrep.speech.model import DETECT, LANGUAGES, Shape, prepare
 from eargrep.speech.sidecars import follow_subtitles
 from eargrep.speech.transcripts import WITHOUT_SUBTITLES, speech_model
-from eargrep.store import files, passages
+from eargrep.store import passages, places
 from eargrep.store.database import Database
 from eargrep.store.files import File
 
@@ -41,6 +41,8 @@ def run(
         passages.follow_text_model(db)
         if model:
             db.set("speech_model", model)
+        if language:
+            db.set("subtitle_language", language)
     skipped = follow_subtitles(db, roots, subtitles, language)
     embed_rows(db, workers, progress, "passages", "Reading transcripts")
     if waiting := _enlist(db, roots, ungated, language, model):
@@ -72,21 +74,21 @@ def _has_work(db: Database) -> bool:
 def _enlist(db: Database, roots: list[str], ungated: bool, language: str | None, model: str | None) -> dict[int, File]:
     """Note which recordings are new or must be redone. Gives a file for each that isn't finished."""
     choices = Choices.of(db)
-    places = choices.accepted_within(roots)
-    if not places or not (ungated or language or model or _has_work(db)):
+    accepted = choices.accepted_within(roots)
+    if not accepted or not (ungated or language or model or _has_work(db)):
         return {}
     stale = """(t.recording IS NULL OR t.ungated < ?4
         OR t.language != ifnull(?5, t.language) OR t.model != ifnull(?6, t.model))"""
     unfinished = "NOT t.planned OR EXISTS (SELECT 1 FROM speech_work w WHERE w.recording = t.recording)"
     sql = f"""SELECT files.id, path, size, modified, files.recording, {stale}
         FROM files LEFT JOIN transcriptions t USING (recording)
-        WHERE {files.UNDER} AND ({stale} OR {unfinished}) AND NOT offline AND {WITHOUT_SUBTITLES}
+        WHERE {places.UNDER} AND ({stale} OR {unfinished}) AND NOT offline AND {WITHOUT_SUBTITLES}
         AND (SELECT analysed FROM recordings WHERE id = files.recording) ORDER BY path DESC"""
     waiting: dict[int, File] = {}
     redo: set[int] = set()
-    for place in places:
+    for place in accepted:
         for file, path, size, modified, recording, is_stale in db.rows(
-            sql, *files.bounds(place), ungated, language, model
+            sql, *places.bounds(place), ungated, language, model
         ):
             if choices.accepts(path := os.fsdecode(path)):
                 waiting[recording] = File(file, path, size, modified, recording, False, None)

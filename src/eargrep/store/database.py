@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"EARG")
 _FILE = "library.sqlite"
+_SET_UP = "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA mmap_size = 0; PRAGMA secure_delete = ON"
 _SCHEMA = Path(__file__).with_name("schema")
 
 
@@ -29,7 +30,7 @@ class Database:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._local = threading.local()
-        self._connections: list[sqlite3.Connection] = []
+        self._connections: dict[sqlite3.Connection, threading.Thread] = {}
         try:
             with self._explained():
                 folder.mkdir(parents=True, exist_ok=True)
@@ -45,7 +46,7 @@ class Database:
 
     def close(self) -> None:
         while self._connections:
-            self._connections.pop().close()
+            self._connections.popitem()[0].close()
         self._local = threading.local()
 
     def shrink(self) -> None:
@@ -53,6 +54,15 @@ class Database:
         if self.value("PRAGMA freelist_count") > 100:
             with self._explained():
                 self._connection.executescript("PRAGMA incremental_vacuum")
+
+    def wipe_deleted(self) -> None:
+        """Deleted text lingers in the full-text indexes and in the log. Call it outside any transaction."""
+        with self.writing():
+            for (table,) in self.rows("SELECT name FROM sqlite_master WHERE sql LIKE '%USING fts5%'"):
+                self.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+        self.shrink()
+        with self._explained():
+            self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def size(self) -> int:
         """Bytes on disk, with the vector indexes."""
@@ -125,11 +135,17 @@ class Database:
     def _connection(self) -> sqlite3.Connection:
         connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
         if connection is None:
-            path = self.folder / _FILE
-            connection = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
-            self._connections.append(connection)
-            connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA mmap_size = 0")
-            self._local.connection = connection
+            with self._explained():
+                connection = self._local.connection = self._connect()
+        return connection
+
+    def _connect(self) -> sqlite3.Connection:
+        for other, thread in list(self._connections.items()):
+            if not thread.is_alive() and self._connections.pop(other, False):
+                other.close()
+        connection = sqlite3.connect(self.folder / _FILE, timeout=60, isolation_level=None, check_same_thread=False)
+        self._connections[connection] = threading.current_thread()
+        connection.executescript(_SET_UP)
         return connection
 
     @contextmanager

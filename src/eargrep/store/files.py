@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from eargrep.audio.metadata import Marker, descriptive_text
-from eargrep.store import recordings
+from eargrep.store import departures, recordings
 from eargrep.store.database import Database
+from eargrep.store.places import UNDER, bounds
 from eargrep.text.names import meaningful_words, name_text
 from eargrep.text.words import fold, stems
 
@@ -58,15 +59,6 @@ class Details:
 
 
 _SELECT = "SELECT id, path, size, modified, recording, offline, problem FROM files"
-_LOOSEN = """INSERT OR REPLACE INTO loose_entries SELECT recording, catalogue FROM files JOIN details ON file = id
-    WHERE {} AND recording IS NOT NULL AND catalogue != '{{}}'"""
-UNDER = "(path >= ?1 AND path < ?3 AND (path = ?1 OR path >= ?2))"
-
-
-def bounds(root: str) -> tuple[bytes, bytes, bytes]:
-    """The parameters of UNDER, which selects a path and all below it."""
-    prefix = os.fsencode(os.path.join(root, ""))
-    return os.fsencode(root), prefix, prefix[:-1] + bytes([prefix[-1] + 1])
 
 
 def _select(db: Database, where: str, *parameters: object) -> list[File]:
@@ -138,9 +130,9 @@ def markers(db: Database, file: int) -> list[Marker]:
 
 def save(db: Database, path: str, stamp: Stamp, recording: int | None, problem: str | None) -> int:
     """Add a file or replace what is known of its content. Its id stays the same."""
-    before = db.value("SELECT recording FROM files WHERE path = ?", os.fsencode(path))
-    if before not in (None, recording):
-        db.execute(_LOOSEN.format("path = ?"), os.fsencode(path))
+    before = by_path(db, path)
+    if before and before.recording != recording:
+        departures.note(db, [before.id])
     cursor = db.execute(
         """INSERT INTO files (path, size, modified, recording, problem, folded_path) VALUES (?, ?, ?, ?, ?, ?)
         ON CONFLICT (path) DO UPDATE SET size = ?2, modified = ?3, recording = ?4, problem = ?5, offline = 0
@@ -148,7 +140,7 @@ def save(db: Database, path: str, stamp: Stamp, recording: int | None, problem: 
         *(os.fsencode(path), *stamp, recording, problem, fold(path).replace("\\", "/")),
     )
     file: int = cursor.fetchall()[0][0]
-    recordings.note_orphans(db, {known for known in (before, recording) if known is not None})
+    recordings.note_orphans(db, set(filter(None, (recording, before.recording if before else None))))
     return file
 
 
@@ -193,32 +185,13 @@ def set_offline(db: Database, files: Iterable[File], offline: bool) -> None:
 
 
 def delete(db: Database, files: list[File]) -> None:
-    for sql in (_LOOSEN.format("id = ?"), "DELETE FROM files WHERE id = ?"):
-        db.execute_many(sql, [(file.id,) for file in files])
+    departures.note(db, [file.id for file in files])
+    db.execute_many("DELETE FROM files WHERE id = ?", [(file.id,) for file in files])
     recordings.note_orphans(db, {file.recording for file in files if file.recording is not None})
-
-
-def take_loose_entry(db: Database, recording: int) -> dict[str, str]:
-    rows = db.execute("DELETE FROM loose_entries WHERE recording = ? RETURNING catalogue", recording).fetchall()
-    return dict(json.loads(rows[0][0])) if rows else {}
 
 
 def delete_unused_meanings(db: Database) -> None:
     db.execute("DELETE FROM meanings WHERE NOT EXISTS (SELECT 1 FROM files WHERE meaning = meanings.id)")
-
-
-def places(db: Database, table: str) -> list[str]:
-    """The paths in `roots` or `mounts`."""
-    return [os.fsdecode(path) for (path,) in db.rows(f"SELECT path FROM {table} ORDER BY path")]
-
-
-def add_places(db: Database, table: str, paths: Iterable[str]) -> None:
-    db.execute_many(f"INSERT OR IGNORE INTO {table} VALUES (?)", [(os.fsencode(path),) for path in paths])
-
-
-def forget_places(db: Database, root: str) -> None:
-    for table in ("roots", "mounts"):
-        db.execute(f"DELETE FROM {table} WHERE {UNDER}", *bounds(root))
 
 
 def searchable(db: Database) -> list[File]:

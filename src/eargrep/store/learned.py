@@ -11,6 +11,7 @@ import numpy as np
 
 from eargrep.layer.own_labels import OwnLabel, key_of, loose_key_of
 from eargrep.store.database import Database
+from eargrep.text.path_lookup import PathLookup
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,14 @@ def replace(
         sql = "INSERT INTO learned_models (axis, method, text_model, arrays) VALUES (?, ?, ?, ?)"
         db.execute(sql, model.axis, model.method, model.text_model, packed.getvalue())
     db.execute_many("INSERT INTO learned_rows VALUES (?, ?, ?, ?, 0)", rows)
+
+
+def release_rows(db: Database, paths: list[str]) -> None:
+    """The rows that name these files will be entered again, should the files come back."""
+    if source := catalogue(db):
+        lookup = PathLookup(paths, source.parent)
+        rows = [row for row in db.rows("SELECT DISTINCT file FROM learned_rows") if lookup.find(*row).paths]
+        db.execute_many("UPDATE learned_rows SET entered = 0 WHERE file = ?", rows)
 
 
 def labels(db: Database, where: str, *parameters: object) -> list[OwnLabel]:

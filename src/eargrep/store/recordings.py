@@ -1,6 +1,5 @@
 """Recordings: the analysed audio behind one or more files."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,9 +10,6 @@ from eargrep.features import PARTS, Features, Windows
 from eargrep.models.trunk import FRAMES_PER_CELL
 from eargrep.store.database import Database
 from eargrep.timeline import Segment
-
-ORPHAN_DAYS = 7
-"""How long analysis outlives its last file, in case that was only moved to a folder indexed later."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +51,7 @@ def headway(db: Database, recording: int) -> Headway:
 
 
 def is_unfinished(db: Database, recording: int) -> bool:
-    return bool(db.value("SELECT sequence IS NULL AND orphaned_at IS NULL FROM recordings WHERE id = ?", recording))
+    return bool(db.value("SELECT sequence IS NULL AND NOT orphaned FROM recordings WHERE id = ?", recording))
 
 
 def save_features(db: Database, recording: int, part: int, features: Features) -> None:
@@ -128,16 +124,9 @@ def finished_windows(db: Database, after: int, most: int) -> Iterator[tuple[int,
 
 
 def note_orphans(db: Database, recordings: set[int]) -> None:
-    """Start or stop the clock for recordings that may have lost or gained a file."""
-    db.execute_many(
-        """UPDATE recordings SET orphaned_at = CASE WHEN EXISTS (SELECT 1 FROM files WHERE recording = ?1)
-        THEN NULL ELSE coalesce(orphaned_at, ?2) END WHERE id = ?1""",
-        [(recording, time.time()) for recording in recordings],
-    )
-
-
-def delete_orphans(db: Database, days: float = ORPHAN_DAYS) -> None:
-    db.execute("DELETE FROM recordings WHERE orphaned_at <= ?", time.time() - days * 86400)
+    """For recordings that may have lost or gained a file."""
+    sql = "UPDATE recordings SET orphaned = NOT EXISTS (SELECT 1 FROM files WHERE recording = ?1) WHERE id = ?1"
+    db.execute_many(sql, [(recording,) for recording in recordings])
 
 
 def is_analysed(db: Database, recording: int | None) -> bool:

@@ -14,10 +14,10 @@ CREATE TABLE recordings (
     part_count INTEGER,          -- known once the end has been decoded
     analysed INTEGER NOT NULL DEFAULT 0,  -- all parts have features
     sequence INTEGER UNIQUE,     -- its place in the vector index, once all parts have windows
-    orphaned_at REAL,            -- when its last file went
+    orphaned INTEGER NOT NULL DEFAULT 0,  -- its last file has gone
     seek_points BLOB NOT NULL
 );
-CREATE INDEX orphans ON recordings (orphaned_at) WHERE orphaned_at IS NOT NULL;
+CREATE INDEX orphans ON recordings (id) WHERE orphaned;
 
 CREATE TABLE parts (
     recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
@@ -85,5 +85,12 @@ CREATE TRIGGER marker_deleted AFTER DELETE ON markers BEGIN
     DELETE FROM marker_words WHERE rowid = old.id;
 END;
 
--- The catalogue entry of a file that has gone, for the day that its audio turns up under another name.
-CREATE TABLE loose_entries (recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE, catalogue TEXT NOT NULL);
+-- Where audio lay until lately, for the day that it turns up under another name, or that place is forgotten.
+CREATE TABLE departures (
+    recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+    path BLOB NOT NULL,
+    modified INTEGER NOT NULL,
+    catalogue TEXT NOT NULL,     -- JSON
+    left_at REAL NOT NULL,
+    PRIMARY KEY (recording, path)
+);
