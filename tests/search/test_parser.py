@@ -63,6 +63,13 @@ def test_ranges_can_be_written_with_a_dash_or_a_comparison():
 
 def test_a_space_after_a_leading_field_is_forgiven():
     assert parse("event: piha") == parse("event:piha")
+    assert parse('path:"a b" rate:48k said: hold') == parse('path:"a b" rate:48k said:hold')
+
+
+def test_by_holds_the_plain_words_of_every_step():
+    query = parse("by:said thank you -rain THEN by:name goodbye by:hand")
+    assert query.first == Clause((Words("thank you", ("speech", "name")),), (Words("rain"),))
+    assert query.second == Clause((Words("goodbye by: hand", ("speech", "name")),))
 
 
 def test_filters_as_people_type_them():

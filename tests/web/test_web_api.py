@@ -176,7 +176,7 @@ def test_a_file_that_has_gone_is_drawn_but_not_played(client, desk, collection):
         ("search?q=dog&limit=0", 400, "limit"),
         ("search?q=dog&min_score=nan", 400, "min_score"),
         ("search?q=like:%231@2-1", 400, "span"),
-        ("files/99999999999999999999999", 404, "no file"),
+        ("files/99999999999999999999999", 404, "no such file"),
         ("files/1/audio?start=2&end=1", 400, "end after"),
         ("files/1/audio?start=0&end=61", 400, "at most 60"),
         ("files/1/audio?start=500&end=501", 400, "after the file ends"),

@@ -24,16 +24,19 @@ def heard(page, count=1):
 
 
 def wait_until(page, condition):
-    while not condition():
+    for _ in range(6000):
+        if condition():
+            return
         page.wait_for_timeout(20)
+    pytest.fail("it never happened")
 
 
 def found(page, query):
     return page.request.get("/api/search", params={"q": query}).json()["hits"]
 
 
-def search(page, query):
-    page.goto(f"/?q={query}")
+def search(page, query, url="/"):
+    page.goto(f"{url}?q={query}")
     expect(page.locator(".hit").first).to_be_visible()
     return page.locator(".hit")
 
@@ -93,6 +96,45 @@ def test_chips_filters_and_history(page):
     expect(page.get_by_role("heading", name="Nothing found")).to_be_visible()
     page.go_back()
     expect(rows.locator(".name")).to_have_text(["tape.wma"])
+
+
+def test_menus_and_chips_keep_the_meaning_of_what_is_typed(page):
+    rows = search(page, "creak old -cat&by=name")
+    expect(rows.first).to_contain_text("file name")
+    rows = search(page, "dog NOT&duration=60..")
+    expect(rows.locator(".name")).to_have_text(["tape.wma"])
+    search(page, "telephone THEN/120 dog barking")
+    page.get_by_role("button", name=re.compile("^Pin .*phone")).first.click()
+    expect(page.locator("#main")).to_have_attribute("aria-busy", "false")
+    expect(rows.locator(".name")).to_have_text(["tape.wma"])
+    expect(page.get_by_role("button", name="Pin dog bark")).to_have_count(0)
+
+
+def test_space_plays_after_a_click_on_a_button(page):
+    row = search(page, "dog barking").first
+    page.get_by_role("button", name="Loop").click()
+    page.keyboard.press("Space")
+    expect(row).to_have_class(PLAYING)
+    expect(page.get_by_role("button", name="Loop")).to_have_attribute("aria-pressed", "true")
+
+
+def test_a_file_that_has_gone_leaves_the_list_when_it_is_played(page, serving, samples):
+    with closing(Desk(samples.folder)) as desk, serving(desk) as url:
+        rows = search(page, "dog barking&weak=1", url)
+        page.keyboard.press("ArrowDown")
+        expect(rows.first).to_be_focused()
+        samples.forget(DOG)
+        page.keyboard.press("c")
+        expect(rows.filter(has_text=DOG.name)).to_have_count(0)
+
+
+def test_marks_that_cannot_be_saved_are_not_dropped_in_silence(page):
+    search(page, "dog barking").first.locator(".wrong").dispatch_event("click")
+    page.get_by_label("Name", exact=True).fill("nobody")
+    page.keyboard.press("Enter")
+    expect(page.locator("#lesson")).to_contain_text("Mark one hit right")
+    page.get_by_role("button", name="Done").click()
+    expect(page.locator("#toast")).to_contain_text("1 mark for nobody went unsaved")
 
 
 def test_a_cell_of_the_map_searches(page):
@@ -205,6 +247,8 @@ def test_an_empty_library_fills_while_the_page_is_open(page, serving, library, f
         expect(page.locator(".hit .name").first).to_have_text(DOG.name)
         page.get_by_role("button", name="1 skipped").click()
         expect(page.get_by_role("dialog")).to_contain_text("broken.wav")
+        (folder / "broken.wav").unlink()
+        wait_until(page, lambda: not page.request.get(f"{url}api/status").json()["skipped"])
 
 
 def test_a_run_between_two_looks_is_noticed_at_the_next(page, serving, samples, folder):
@@ -255,7 +299,8 @@ def test_marks_teach_rank_again_and_are_kept(page, desk):
     assert [example.positive for example in desk.library.detectors.examples("dog-barking")] == [True, False]
     assert desk.library.detectors.examples("dog-barking")[1].path.endswith(wrong[-4:])
     page.reload()
-    expect(page.locator(".hit[data-mark=right]").first).to_be_visible()
+    page.locator(".hit[data-mark=right] .right").first.dispatch_event("click")
+    assert "Learning" not in page.locator("#lesson").text_content()
 
 
 def test_the_file_view_shows_each_detector_as_it_is_taught(page, desk):

@@ -67,6 +67,7 @@ def search(
       goat bleating indoors      by sound, names, tags and speech
       "door slam"  rain -thunder a phrase; an exclusion
       sound:  name:  said:       by one kind of evidence
+      by:name old door           the same, for all plain words
       like:take3.wav@4-6.5       by example
       category:  ono:  feel:  genre:   by a label
       event:piha                 by a taught detector

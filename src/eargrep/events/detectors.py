@@ -73,7 +73,7 @@ class Detectors:
         for clip in given:
             clips = [*(old for old in clips if not old.is_same_place(clip)), clip]
         if not any(clip.positive for clip in clips):
-            raise InputError(f"{name} needs at least one example of what to find")
+            raise InputError(f"the detector {name} needs at least one example of what to find")
         if len(clips) > MAX_CLIPS:
             raise InputError(f"{name} would have {len(clips):,} examples; the limit is {MAX_CLIPS:,}")
         with self._reading():

@@ -93,7 +93,7 @@ class Media:
     def _file(self, file: int) -> files.File:
         known = files.by_id(self._db, file) if 0 < file < 1 << 63 else None
         if known is None or known.problem == "":
-            raise UnknownFileError(f"the library has no file {file}: it may have been moved or forgotten")
+            raise UnknownFileError("the library has no such file: it may have been moved, deleted or forgotten")
         return known
 
     @contextmanager

@@ -1,7 +1,7 @@
 """How a query was understood."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -36,6 +36,8 @@ class Landing:
     """The user's own categories and onomatopoeias."""
     taught_by: int = 0
     """How many well-named files of the library teach what these words sound like."""
+    step: int = 0
+    """How many THENs come before it."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,8 @@ class Explanation:
 def explain(view: View, text: str, example: ExampleReader) -> Explanation:
     query = parse(text, example)
     terms = [
-        _land(view, term, excluded)
-        for clause in clauses(query)
+        replace(_land(view, term, excluded), step=step)
+        for step, clause in enumerate(clauses(query))
         for excluded, group in ((False, clause.terms), (True, clause.excluded))
         for term in group
     ]

@@ -9,6 +9,7 @@ from eargrep.examples import Example, ExampleReader
 from eargrep.search.query import (
     LABEL_AXES,
     RANGE_FIELDS,
+    SOURCES,
     Clause,
     Event,
     Filter,
@@ -28,6 +29,7 @@ MAX_QUERY_CHARACTERS = 2000
 MAX_QUERY_PARTS = 32
 
 _SOURCE_FIELDS = {"sound": "sound", "name": "name", "said": "speech"}
+_BY = {f"by:{name}": source for name, source in _SOURCE_FIELDS.items()}
 _FIELDS = (*_SOURCE_FIELDS, "like", "event", "path", *LABEL_AXES, *RANGE_FIELDS)
 _TOKEN = re.compile(
     r"""(?P<minus>-(?=[^\s\-\d])|NOT\ +(?=\S))?
@@ -35,8 +37,10 @@ _TOKEN = re.compile(
     (?:["“„](?P<quoted>[^"“”]*)["“”](?P<tail>@\S*)?(?!\w)|(?P<bare>\S+))""",
     re.VERBOSE,
 )
-# No sentence begins with one of these and a colon.
-_SPACED_FIELD = re.compile(r"^\s*(like|event|said|category|ono|feel|genre): +(?=\S)")
+# No sentence begins with one of these and a colon. Other fields may come first.
+_SPACED_FIELD = re.compile(
+    r'^(\s*(?:-?\w+:(?:"[^"]*"|[^\s"]+) +)*(?:like|event|said|category|ono|feel|genre)): +(?=\S)'
+)
 # Nor does one go on like this, though it may with "rate: 120".
 _SPACED_FILTER = re.compile(r"(?<![^\s-])(duration|channels|rate(?=: +(?:\S*\.\.|[<>]|\d{4}|\S+k))): +(?=[\d.<>])")
 _LAYOUTS = {"mono": 1.0, "stereo": 2.0, "5.1": 6.0, "7.1": 8.0}
@@ -49,6 +53,7 @@ _UNITS: dict[str, dict[str, float]] = {
 
 @dataclass
 class _Draft:
+    sources: tuple[str, ...]
     plain: list[str] = field(default_factory=list)
     phrases: list[str] = field(default_factory=list)
     wanted: list[Term | Filter] = field(default_factory=list)
@@ -57,7 +62,7 @@ class _Draft:
     def clause(self) -> Clause | None:
         """None if it asks for nothing."""
         text = " ".join(self.plain)
-        wanted = [Words(text, phrases=tuple(self.phrases)), *self.wanted] if words(text) else self.wanted
+        wanted = [Words(text, self.sources, tuple(self.phrases)), *self.wanted] if words(text) else self.wanted
         if not wanted:
             return None
         return Clause(
@@ -79,8 +84,10 @@ def parse(text: str, example: ExampleReader = Example.parse) -> Query:
     text = re.sub(r"[\x00-\x1f\x7f]", " ", text)
     text = _SPACED_FILTER.sub(r"\1:", _SPACED_FIELD.sub(r"\1:", text))
     query: Query | None = None
-    draft, gap, parts, last_then = _Draft(), 0.0, 0, 0
     tokens = list(_TOKEN.finditer(text))
+    sources = tuple(dict.fromkeys(_BY[token[0]] for token in tokens if token[0] in _BY)) or SOURCES
+    tokens = [token for token in tokens if token[0] not in _BY]
+    draft, gap, parts, last_then = _Draft(sources), 0.0, 0, 0
     for at, token in enumerate(tokens):
         try:
             if token[0] in ("AND", "OR") and any(map(_is_field, tokens[max(0, at - 1) : at + 2])):
@@ -89,7 +96,7 @@ def parse(text: str, example: ExampleReader = Example.parse) -> Query:
                 continue
             if re.match("THEN(/|$)", token[0]):
                 query = _extend(query, draft, gap, "THEN needs something to search for before it")
-                draft, gap, last_then = _Draft(), _gap(token[0]), token.start()
+                draft, gap, last_then = _Draft(sources), _gap(token[0]), token.start()
                 parts += 1
             else:
                 parts += _add(draft, token, example, is_last=not text[token.end() :].strip())

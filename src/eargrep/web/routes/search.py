@@ -55,12 +55,12 @@ class Chip(BaseModel):
     axis: str
     name: Text
     weight: float
-    term: Text = Field(description="Add it to a query to require the label; with a leading minus, to exclude it")
+    term: Text = Field(description="Put it before a query to require the label; with a leading minus, to exclude it")
 
 
 class Place(BaseModel):
     understood_as: list[Text] = Field(description="Terms whose spelling was put right")
-    chips: list[Chip]
+    chips: list[Chip] = Field(description="Of what comes before any THEN")
 
 
 class Upload(BaseModel):
@@ -100,7 +100,7 @@ async def explain(desk: AtDesk, request: Request, q: Searched) -> Place:
         terms = [term for term in desk.library.explain(q, example=desk.examples.resolve).terms if not term.excluded]
         own_sounds = desk.library.media.learned("ono")
         chips: dict[str, Chip] = {}
-        for term in terms:
+        for term in (term for term in terms if not term.step):
             weighted = [
                 *(("ono" if name in own_sounds else "category", name, weight) for name, weight in term.learned.items()),
                 *(("category", *item) for item in list(term.semantic.items())[:4]),

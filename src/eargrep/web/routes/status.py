@@ -1,5 +1,7 @@
 """What the library holds, and what the server is busy with."""
 
+import os
+
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
@@ -31,7 +33,7 @@ class Stage(BaseModel):
 
 class Doings(BaseModel):
     indexing: bool = Field(description="Whether the first pass over the served paths is still running")
-    runs: int = Field(description="Grows whenever the indexer has changed the library")
+    runs: int = Field(description="Grows whenever the indexer has added, removed or skipped files")
     stages: list[Stage]
     notes: list[Text]
     error: Text | None = Field(description="Why indexing stopped")
@@ -43,7 +45,11 @@ async def status(desk: AtDesk) -> Holdings:
 
     def work() -> Holdings:
         held = desk.library.status()
-        passed_over = {path: why for path, why in desk.skipped.items() if not desk.library.media.find(path)}
+        passed_over = {
+            path: why
+            for path, why in desk.skipped.items()
+            if os.path.lexists(path) and not desk.library.media.find(path)
+        }
         skipped = sorted((passed_over | dict(held.skipped)).items())
         listed = {"skipped": skipped[:_MOST_SKIPPED], "skipped_count": len(skipped)}
         return Holdings.model_validate({**vars(held), **listed, "max_upload_bytes": MAX_UPLOAD_BYTES})

@@ -3,6 +3,9 @@
 import { toast } from "./dom.js";
 import { sentence } from "./format.js";
 
+/** Sends "file" with the id of a file that the library turns out to have lost. */
+export const gone = new EventTarget();
+
 export async function request(path, parameters = {}, options = {}) {
   const given = Object.entries(parameters).filter(([, value]) => value != null && value !== "");
   let response;
@@ -13,6 +16,8 @@ export async function request(path, parameters = {}, options = {}) {
     throw new Error("The server isn't answering. Start it again with “eargrep serve”.");
   }
   if (response.ok) return response;
+  const file = response.status === 404 && /^files\/(\d+)/.exec(path);
+  if (file) gone.dispatchEvent(new CustomEvent("file", { detail: Number(file[1]) }));
   const problem = await response.json().catch(() => ({ error: "the server failed: its terminal says why" }));
   // A message may begin with a field, such as `like:`, which keeps its spelling.
   const message = /^\w+:/.test(problem.error) ? problem.error : sentence(problem.error);

@@ -5,7 +5,7 @@ import { $, fill, h, pairs, showFacts, toast } from "./dom.js";
 import { audioFacts, clamp, length, parseTime, percent, time } from "./format.js";
 import { icon } from "./icons.js";
 import { player } from "./player.js";
-import { focusList } from "./results.js";
+import { focusList, results } from "./results.js";
 import { timeline } from "./timeline.js";
 
 const SHORTEST_REGION = 0.01;
@@ -16,6 +16,7 @@ const canvas = $("picture");
 const newDescription = latestOnly();
 let shown = null;
 let description = null;
+let mayHaveChanged = false;
 
 /** {file, start, end} */
 export let region = null;
@@ -24,7 +25,8 @@ export const hasFocus = () => panel.contains(document.activeElement);
 
 export function openFile(hit) {
   if (!hit.duration) return isOpen() ? closeFile() : toast("This file has no audio to show.");
-  const isOther = hit.file !== shown?.file;
+  const isOther = hit.file !== shown?.file || mayHaveChanged;
+  mayHaveChanged = false;
   shown = hit;
   panel.hidden = false;
   fill($("file-name"), h("bdi", {}, hit.name));
@@ -187,6 +189,7 @@ player.addEventListener("tick", () => {
   if (player.playing && wasInView && along > 1 && along < 1.1) timeline.pan(0.95); // Turn the page.
   wasInView = along >= 0 && along <= 1;
 });
+results.addEventListener("shown", () => (mayHaveChanged = true));
 player.addEventListener("change", showPlaying);
 timeline.addEventListener("view", placeOverlays);
 timeline.addEventListener("choose", ({ detail }) => playSpan(detail));

@@ -1,5 +1,6 @@
 // Joins the parts of the page, and gives them their keys.
 
+import { gone } from "./api.js";
 import { $ } from "./dom.js";
 import "./examples.js";
 import { saveClip } from "./exports.js";
@@ -78,10 +79,15 @@ const KEYS = {
   o: inFileView(() => file.cutHere("end")),
 };
 
+// A button that has the focus only from the mouse leaves Space to the player.
+let clicked = null;
+addEventListener("focusin", () => (clicked = null));
+addEventListener("click", ({ detail }) => detail && (clicked = document.activeElement));
+
 function actionFor({ key, target }) {
   if (target === $("query")) return ["ArrowDown", "Enter"].includes(key) ? intoResults : null;
   if (target.closest("dialog, input, select")) return null;
-  if (target.closest("button, a") && [" ", "Enter"].includes(key)) return null;
+  if (target.closest("button, a") && (key === "Enter" || (key === " " && target !== clicked))) return null;
   if (!shownHits().length && key.length > 1 && !file.isOpen()) return null; // Let the map scroll.
   return KEYS[key.length === 1 ? key.toLowerCase() : key];
 }
@@ -137,4 +143,9 @@ library.addEventListener("change", ({ detail }) => {
   player.forget();
   // New files join the hits, but never while the user is working through them.
   if (parameters().q && !selected() && !$("main").scrollTop && $("main").ariaBusy !== "true") refresh();
+});
+gone.addEventListener("file", ({ detail }) => {
+  if (file.region?.file === detail) file.closeFile();
+  const isListed = shownHits().some((hit) => hit.file === detail);
+  if (isListed && $("main").ariaBusy !== "true") refresh({ keep: selected()?.file !== detail });
 });

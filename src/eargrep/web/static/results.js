@@ -17,6 +17,7 @@ const list = $("hits");
 const newRefinement = latestOnly();
 let rows = [];
 let current = null;
+let visited = [];
 let settling;
 
 const send = (name, hit) => results.dispatchEvent(new CustomEvent(name, { detail: hit }));
@@ -27,7 +28,8 @@ export const shownHits = () => rows.map((row) => row.hit);
 export function showHits(hits, { keep = false } = {}) {
   const kept = keep ? current?.hit : null;
   const hadFocus = list.contains(document.activeElement);
-  if (kept && !hits.some((hit) => isSameMoment(hit, kept))) hits = [kept, ...hits];
+  if (kept && !hits.some((hit) => isSameMoment(hit, kept))) hits = [{ ...kept, outdated: true }, ...hits];
+  if (!keep) visited = [];
   rows = hits.map(buildRow);
   current = null;
   list.hidden = !rows.length;
@@ -73,9 +75,11 @@ export function move(steps) {
   return true;
 }
 
+/** To the best hit that is neither marked nor passed over. Ranking again may have put it above the selection. */
 export function moveToUnmarked() {
   const from = rows.indexOf(current);
-  const next = rows.findIndex((row, index) => index > from && !row.element.dataset.mark);
+  const isNew = (hit) => !visited.some((other) => isSameMoment(other, hit));
+  const next = rows.findIndex((row, index) => !row.element.dataset.mark && (index > from || isNew(row.hit)));
   if (next >= 0) move(next - from);
 }
 
@@ -98,6 +102,7 @@ function select(row, { quietly = false } = {}) {
     showPlaying(other, false);
   }
   current = row;
+  if (!quietly) visited.push(row.hit);
   showPlaying(row, player.playing && player.span.file === row.hit.file);
   row.element.scrollIntoView({ block: "nearest" });
   for (const step of [1, -1, 2]) player.prepare(rows[rows.indexOf(row) + step]?.hit);
@@ -116,6 +121,7 @@ function buildRow(hit) {
   };
   const action = (name, picture, label) =>
     iconButton(`button.quiet.${name}`, picture, label, () => (select(row), send(name, hit)));
+  const digits = hit.end - hit.start < 0.1 ? 2 : 1;
   const folder = hit.path.split(/[\\/]/).at(-2);
   const reasons = hit.why.map((why) => why.detail).join(" ");
   const labels = hit.labels.filter((label) => !reasons.includes(label));
@@ -151,6 +157,7 @@ function buildRow(hit) {
         {},
         h("bdi.name", { title: hit.path }, hit.name),
         hit.offline && h("span.badge", {}, "offline"),
+        hit.outdated && h("span.badge", {}, "no longer among the hits"),
         h("span.facts", {}, folder && [h("bdi", {}, folder), " · "], audioFacts(hit)),
       ),
       h(
@@ -171,13 +178,14 @@ function buildRow(hit) {
     h(
       "div.figures",
       { role: "gridcell" },
-      h("span.when", {}, `${time(hit.start)}–${time(hit.end)}`),
-      h(
-        "span.score",
-        { title: "Score", style: { "--score": percent(hit.score) } },
-        h("span.unseen", {}, "score "),
-        hit.score.toFixed(2),
-      ),
+      h("span.when", {}, `${time(hit.start, digits)}–${time(hit.end, digits)}`),
+      !hit.outdated &&
+        h(
+          "span.score",
+          { title: "Score", style: { "--score": percent(hit.score) } },
+          h("span.unseen", {}, "score "),
+          hit.score.toFixed(2),
+        ),
     ),
     h(
       "div.actions",

@@ -5,7 +5,7 @@ import { showChips, showPlace } from "./chips.js";
 import { $, fill, h } from "./dom.js";
 import { plural } from "./format.js";
 import { results, showHits, shownHits } from "./results.js";
-import { changes, clearFilters, hasFilters, isPlain, parameters, state, update } from "./state.js";
+import { changes, clearFilters, hasFilters, parameters, state, update } from "./state.js";
 import { showWelcome } from "./welcome.js";
 
 const FIRST_HITS = 20;
@@ -87,7 +87,7 @@ function show(found, keep) {
       : plural(hits.length, "hit");
   fill(
     $("notes"),
-    notes.map((note) => h("li", {}, note)),
+    notes.map((note) => h("li", {}, withCode(note))),
   );
   if (!isSearch) showPlace("");
   showHits(hits, { keep });
@@ -121,6 +121,7 @@ function more() {
   searched.then(() => ($("main").scrollTop = top));
 }
 
+const withCode = (note) => note.split("`").map((text, at) => (at % 2 ? h("code", {}, text) : text));
 const button = (label, action) => h("button", { onclick: () => action() }, label);
 const advice = (title, hint, ...buttons) =>
   h("div.advice", {}, h("h2", {}, title), h("p", {}, hint), h("div", {}, buttons));
@@ -134,7 +135,6 @@ function onChange() {
     if (filter.value !== value) filter.value = value;
     filter.classList.toggle("set", Boolean(value));
   }
-  filters.by.disabled = !isPlain();
   document.title = state.q ? `${state.q} – eargrep` : "eargrep";
   limit = FIRST_HITS;
   showChips();

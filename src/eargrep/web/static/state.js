@@ -45,14 +45,14 @@ export const findSimilar = ({ file, start, end }) =>
 export const term = (field, value) =>
   /^[^\s"“”„]+$/.test(value) ? `${field}:${value}` : `${field}:"${value.replace(/["“”]/g, " ")}"`;
 
-/** Whether the typed text is only words, so that it can be held to one kind of evidence. */
-export const isPlain = () => !/["“”„]|\w:\S|(^|\s)(-\S|THEN\b)/.test(state.q);
-
 /** What the server is asked: the whole search in the query language. */
 export function parameters() {
+  // A value can't hold a quote, so each piece between quotes is a filter of its own.
+  const pieces = (name) => state[name].split(/["“”„]/).map((piece) => piece.trim());
+  const filters = FILTERS.flatMap((name) => pieces(name).flatMap((piece) => (piece ? [term(name, piece)] : [])));
   const typed = state.q.trim();
-  const filters = FILTERS.filter((name) => state[name].trim()).map((name) => term(name, state[name].trim()));
-  const parts = [typed && state.by && isPlain() ? term(state.by, typed) : typed, ...state.terms, ...filters];
+  // The typed text comes last, where a half-written NOT or quote has nothing to act on.
+  const parts = [typed && state.by && `by:${state.by}`, ...filters, ...state.terms, typed];
   return { q: parts.filter(Boolean).join(" "), min_score: state.weak ? 0 : null };
 }
 

@@ -3,7 +3,7 @@
 import { get, post, report } from "./api.js";
 import { $, fill, h, toast } from "./dom.js";
 import { describeAgain } from "./file.js";
-import { isSameMoment, plural } from "./format.js";
+import { isSameMoment, plural, sentence } from "./format.js";
 import { results, showMarks } from "./results.js";
 import { keepingSelection, refresh } from "./search.js";
 import { begin, parameters, state, term } from "./state.js";
@@ -23,12 +23,12 @@ export async function mark({ file, start, end }, right) {
     if (!name) return false;
     await open(name);
   }
-  // Spans shift as a detector learns. To take back a mark, the server must be given the very span.
-  const opposite = lesson.saved?.marks.findLast(
-    (old) => old.right !== right && isSameMoment(old, { file, start, end }),
-  );
-  const made = { file, start, end, ...opposite, right };
-  lesson.unsent = [...lesson.unsent.filter((other) => !isSameMoment(other, made)), made];
+  // Spans shift as a detector learns. To replace a mark, the server must be given the very span.
+  const span = { file, start, end };
+  const earlier = [...(lesson.saved?.marks ?? []), ...lesson.sending].filter((old) => isSameMoment(old, span));
+  const made = earlier.length ? earlier.map((old) => ({ ...old, right })) : [{ ...span, right }];
+  const isKnown = earlier.length && earlier.every((old) => old.right === right);
+  lesson.unsent = [...lesson.unsent.filter((other) => !isSameMoment(other, span)), ...(isKnown ? [] : made)];
   show();
   send(lesson);
   return true;
@@ -53,7 +53,14 @@ async function askName() {
   return dialog.returnValue === "teach" && $("detector").value.trim();
 }
 
+function leave() {
+  const count = lesson && !lesson.sending.length && lesson.unsent.length;
+  if (count) toast(`${plural(count, "mark")} for ${lesson.name} went unsaved: a detector needs a hit marked right.`, 10);
+  lesson = null;
+}
+
 async function open(name) {
+  leave();
   const opened = (lesson = { name, saved: null, unsent: [], sending: [], note: "" });
   const known = await get("detectors").catch(() => []);
   if (known.some((detector) => detector.name.toLowerCase() === name.toLowerCase())) {
@@ -71,7 +78,7 @@ async function send(taught) {
   try {
     taught.saved = await post("marks", { detector: taught.name, marks: taught.sending });
     taught.name = taught.saved.name;
-    taught.note = taught.saved.notes.join(" ");
+    taught.note = taught.saved.notes.map(sentence).join(" ");
     if (taught === lesson) rankAgain();
   } catch (error) {
     // One unusable mark shouldn't cost the others of its batch.
@@ -129,7 +136,8 @@ results.addEventListener("shown", () => {
   else if (lesson) show();
 });
 $("stop-teaching").addEventListener("click", () => {
-  [lesson, dismissed] = [null, searchedDetector()];
+  leave();
+  dismissed = searchedDetector();
   show();
   $("query").focus();
 });
