@@ -169,7 +169,8 @@ class Library:
         """Take files or folders out of the library, and give the number of files. The audio isn't touched."""
         from eargrep.refresh.forgetting import forget
 
-        return forget(self._db, self._known(paths), self._progress)
+        given = absolute_all(paths)
+        return forget(self._db, given + self._known(given), self._progress)
 
     def teach(
         self,

@@ -40,6 +40,14 @@ def test_a_seek_lands_where_reading_from_the_start_does(folder, signal, name, co
     assert decode.read(source, Segment(46.5, 48))[0].shape == (1, 1.5 * RATE)
 
 
+def test_the_seek_points_of_an_mp3_outlast_new_tags(folder, signal):
+    source, digest = decode.identify(str(path := write(folder / "a.mp3", signal, RATE, bit_rate=128_000)))
+    write(path, signal, RATE, bit_rate=128_000, comment="a long note " * 5000)
+    path.write_bytes(path.read_bytes() + b"TAG" + b"title".ljust(125, b"\0"))
+    assert source.seek_points and decode.identify(str(path)) == (source, digest)
+    assert burst_time(source, Segment(46.5, 48)) == pytest.approx(CLICK_AT, abs=0.002)
+
+
 def film(path, signal, shade=0, delay=0):
     with av.open(str(path), "w") as container:
         pictures, sound = container.add_stream("mpeg4", 1, width=32, height=32), container.add_stream("aac", RATE)

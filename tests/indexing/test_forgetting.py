@@ -6,8 +6,8 @@ from support import DOG, THUNDER, names
 SECRETS = [b"quokka", b"zanzibar", b"wombat", b"numbat"]
 
 
-@pytest.mark.parametrize("deleted_first", [False, True])
-def test_nothing_of_a_forgotten_file_stays_readable(samples, folder, deleted_first):
+@pytest.mark.parametrize("before", ["nothing", "deleted", "copied and deleted"])
+def test_nothing_of_a_forgotten_file_stays_readable(samples, folder, before):
     (private := folder / "private").mkdir()
     shutil.copy(DOG, private / "quokka.wav")
     (private / "quokka.srt").write_text("1\n00:00:00,100 --> 00:00:00,500\nzanzibar\n")
@@ -21,9 +21,13 @@ def test_nothing_of_a_forgotten_file_stays_readable(samples, folder, deleted_fir
         return [secret for secret in SECRETS if secret in stored]
 
     assert readable() == SECRETS
-    if deleted_first:
+    if before != "nothing":
+        if before == "copied and deleted":
+            (folder / "other").mkdir()
+            samples.index(shutil.copy(DOG, folder / "other/b.wav"), speech="never")
         shutil.rmtree(private)
         samples.index(folder, speech="never")
+        private = folder / "other" if before == "copied and deleted" else private
     samples.forget(private)
     assert readable() == []
     assert samples.index(DOG, speech="never").analysed == 1
@@ -47,3 +51,10 @@ def test_a_folder_is_one_folder_through_any_link(samples, folder, tmp_path):
     assert [hit.path for hit in samples.search("dog", folder / "a.wav")] == [str(link / "a.wav")]
     assert samples.forget(folder) == 1
     assert "a.wav" not in names(samples.search("dog"))
+
+
+def test_a_link_above_a_known_folder_leads_to_it(samples, folder, tmp_path):
+    (folder / "inner").mkdir()
+    samples.index(shutil.copy(DOG, folder / "inner/a.wav").parent, speech="never")
+    (link := tmp_path / "link").symlink_to(folder)
+    assert samples.index(link, speech="never").unchanged == samples.forget(link) == 1

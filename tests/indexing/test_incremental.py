@@ -125,7 +125,7 @@ def test_a_second_indexer_waits_while_searches_go_on(library, folder):
         thread.join()
 
 
-@pytest.mark.parametrize(("name", "codec"), [("c.wav", None), ("c.flac", None), ("c.m4a", "aac"), ("c.ogg", "libopus")])
+@pytest.mark.parametrize(("name", "codec"), [("c.wav", None), ("c.mp3", None), ("c.m4a", "aac"), ("c.ogg", "libopus")])
 def test_new_tags_cost_no_analysis_but_one_new_stretch_of_audio_does(library, folder, name, codec):
     samples = np.tile(load(PHONE), 2)
     write(folder / name, samples, codec=codec, title="first")

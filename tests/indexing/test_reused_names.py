@@ -122,3 +122,17 @@ def test_a_copy_takes_nothing_from_a_drive_that_is_away(samples, folder, tmp_pat
     assert samples.index(drive, speech="never").offline == samples.index(folder, speech="never").offline == 1
     samples.index(away.rename(drive), speech="never")
     assert set(names(samples.search("name:terrier"))) == {"take.wav", "scene.wav"}
+
+
+def test_a_copy_takes_its_originals_entry_and_not_a_deleted_twins(samples, folder, tmp_path):
+    def describe(text):
+        (tmp_path / "a.csv").write_text(f"file,description\n{text}\n")
+        samples.index(folder, catalogue=tmp_path / "a.csv", speech="never")
+
+    for name in ("a.wav", "b.wav"):
+        shutil.copy(DOG, folder / name)
+    describe("b.wav,stale")
+    (folder / "b.wav").unlink()
+    describe("a.wav,right")
+    shutil.copy(DOG, folder / "c.wav")
+    assert entries(samples, folder) == {"a.wav": "right", "c.wav": "right"}

@@ -64,6 +64,7 @@ def test_ranges_can_be_written_with_a_dash_or_a_comparison():
 def test_a_space_after_a_leading_field_is_forgiven():
     assert parse("event: piha") == parse("event:piha")
     assert parse('path:"a b" rate:48k said: hold') == parse('path:"a b" rate:48k said:hold')
+    assert parse("by: speech sheep -said: cattle THEN said: pigs") == parse("By:said sheep -said:cattle THEN said:pigs")
 
 
 def test_by_holds_the_plain_words_of_every_step():
@@ -99,6 +100,7 @@ def test_then_binds_loosest_and_chains():
         ('dog said:"hello', 4, "never closed"),
         ("dog durration:..3", 4, "did you mean duration"),
         ("name:horse OR name:door", 11, "only plain words"),
+        ("said:sheep or said:cattle", 11, "only plain words"),
         ("dog channels:2.5", 4, "takes a number"),
         ("dog like:", 4, "needs a value"),
         ("THEN dog", 0, "before it"),

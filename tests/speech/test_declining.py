@@ -50,14 +50,18 @@ def test_a_folder_above_leaves_a_declined_one_alone(samples, folder, caplog):
     assert names(samples.search("said:hold", folder)) == ["a.m4a"]
 
 
-@pytest.mark.parametrize(("old", "new"), [("songs", "music"), ("songs/a.m4a", "b.m4a")])
-def test_what_was_declined_stays_so_when_it_is_moved(samples, folder, old, new):
-    (folder / "songs").mkdir()
-    shutil.copy(SPEECH, folder / "songs/a.m4a")
+@pytest.mark.parametrize(
+    ("new", "declined"),
+    [("music/a.m4a", "music"), ("music/b.m4a", "music/b.m4a"), ("a.m4a", "a.m4a"), ("dogs/a.m4a", "dogs/a.m4a")],
+)
+def test_what_was_declined_stays_so_when_it_is_moved(samples, folder, new, declined):
+    for name, sample in (("songs/a.m4a", SPEECH), ("dogs/b.wav", DOG)):
+        (folder / name).parent.mkdir()
+        shutil.copy(sample, folder / name)
     samples.index(folder / "songs", speech="never")
-    (folder / old).rename(folder / new)
+    samples.index(folder)
+    os.renames(folder / "songs/a.m4a", folder / new)
     samples.index(folder)
     assert samples.search("said:hold") == []
-    assert [place for place in Choices.of(samples._db).places if place.startswith(str(folder))] == sorted(
-        map(str, (folder / "songs", folder / new))
-    )
+    places = {place for place in Choices.of(samples._db).places if place.startswith(str(folder))}
+    assert places == {str(folder / "songs"), str(folder / declined)}

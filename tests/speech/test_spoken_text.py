@@ -168,3 +168,14 @@ def test_every_second_of_speech_belongs_to_one_stretch(duration, share, ungated)
     for second in np.flatnonzero(chances + ungated):
         assert sum(one.own.start <= second < one.own.end for one in stretches) == 1
     assert all(one.own.within(one.heard) == one.own and one.heard.duration < 28 for one in stretches)
+
+
+@pytest.mark.parametrize(
+    ("said", "written"), [("a hundred thousand", "100000"), ("june thirteenth", "june 13"), ("may 1", "may 1st")]
+)
+def test_numbers_as_they_are_said(said, written):
+    assert tuple(written.split()) in wordings(said.split(), ["en"])
+
+
+def test_a_title_ends_no_sentence():
+    assert [Word(text, 0, 1).ends_sentence for text in (" Mr.", " Smith.")] == [False, True]

@@ -118,9 +118,6 @@ def test_the_chosen_language_lasts_until_another_is_named(library, folder):
     for language, word in (("es", "presupuesto"), (None, "presupuesto"), ("de", "Haushalt")):
         library.index(folder, speech="never", language=language)
         assert [line.text for line in library.describe(folder / "a.wav").transcript] == [word]
-    library.index(folder, speech="never", language="es")
-    library.index(moved := folder.rename(folder.with_suffix(".moved")), speech="never")
-    assert library.describe(moved / "a.wav").transcript[0].text == "presupuesto"
 
 
 def test_exported_hits_are_not_taken_for_what_is_said(samples, folder):

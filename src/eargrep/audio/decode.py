@@ -43,7 +43,9 @@ def survey(path: str) -> Source:
 def identify(path: str) -> tuple[Source, bytes]:
     """`survey`, and a digest that tells this audio from any other. It reads the whole file."""
     with Decoder(Source(path)) as decoder:
-        return decoder.survey(), decoder.digest()[:16]
+        digest = decoder.digest()[:16]
+        # Seek points take a pass of their own.
+        return survey(path) if decoder.needs_seek_points else decoder.survey(), digest
 
 
 def read(source: Source, span: Segment = ALL_TIME) -> tuple[np.ndarray, int]:
@@ -85,6 +87,7 @@ class Decoder:
         self._tick = float(self._stream.time_base or 1 / self.rate)
         self._origin = (self._container.start_time or 0) / av.time_base
         self._counted = self._container.format.name in _COUNTED_FORMATS
+        self._first_offset = 0  # Seek points count from the first packet, so that new tags don't move them.
         self._failure = "it holds no audio samples"
 
     def __enter__(self) -> Self:
@@ -115,27 +118,28 @@ class Decoder:
                 other.discard = Discard.all
         return stream
 
+    @property
+    def needs_seek_points(self) -> bool:
+        """Short files are quicker to read from their start than to keep a table for."""
+        return self._counted and os.path.getsize(self.source.path) > 1 << 19
+
     def survey(self) -> Source:
         duration = (self._container.duration or 0) / av.time_base
         points: list[tuple[int, int]] = []
-        # Short files are quicker to read from their start than to keep a table for.
-        if self._counted and os.path.getsize(self.source.path) > 1 << 19:
+        if self.needs_seek_points:
             due = _SEEK_POINT_EVERY
             for packet in self._packets(0):
                 if packet.pts is not None and packet.pos is not None:
                     duration = packet.pts * self._tick
                     if duration >= due:
-                        points.append((packet.pts, packet.pos))
+                        points.append((packet.pts, packet.pos - self._first_offset))
                         due = duration + _SEEK_POINT_EVERY
         return replace(
             self.source, rate=self.rate, channels=self.channels, duration=duration, seek_points=tuple(points)
         )
 
     def digest(self) -> bytes:
-        """New tags or pictures leave it the same, if the packets carry their own times."""
-        if self._counted:  # Seek points are offsets in the whole file.
-            with open(self.source.path, "rb") as file:
-                return hashlib.file_digest(file, "sha256").digest()
+        """New tags or pictures leave it the same."""
         codec = self.codec
         form = (codec.name, self.rate, codec.layout.name, codec.extradata, self._tick, self._origin)
         digest, due = hashlib.sha256(repr(form).encode()), None
@@ -253,14 +257,18 @@ class Decoder:
 
     def _counted_packets(self, target: float) -> Iterator["av.Packet[Any]"]:
         points = self.source.seek_points
-        clock = 0
+        clock, packets = 0, self._demux()
+        first = list(itertools.islice(packets, 1))
+        self._first_offset = sum(packet.pos or 0 for packet in first)
+        packets = itertools.chain(first, packets)
         if reached := bisect.bisect(points, (target / self._tick,)):
             clock, offset = points[reached - 1]
-            self._container.seek(offset, stream=self._stream, unsupported_byte_offset=True)
+            self._container.seek(self._first_offset + offset, stream=self._stream, unsupported_byte_offset=True)
+            packets = self._demux()
         largest_packet = 1024 * max(2, self.channels)
         ticks_per_byte = 8 / (self._stream.bit_rate or self._container.bit_rate or 128_000) / self._tick
         doubtful = 0
-        for packet in self._demux():
+        for packet in packets:
             packet.pts = packet.dts = clock
             # Damage is swallowed into outsize packets, with scraps between: its bytes tell how long it lasted.
             if packet.size > largest_packet and not bytes(packet).startswith(_TAG_MARKS):

@@ -13,4 +13,4 @@ class Source:
     duration: float = 0.0
     """Seconds. An estimate until the file has been decoded to its end."""
     seek_points: tuple[tuple[int, int], ...] = ()
-    """(stream clock, byte offset) pairs, for formats that carry no timestamps."""
+    """(stream clock, bytes from the first packet) pairs, for formats that carry no timestamps."""

@@ -50,10 +50,7 @@ class Clip:
 
     def is_same_place(self, other: "Clip") -> bool:
         shared = self.span.overlap(other.span)
-        if shared < 0.8 * self.span.hull(other.span).duration:
-            return False
-        # New tags change the digest of an MP3.
-        return self.digest == other.digest or (self.path == other.path and np.array_equal(self.samples, other.samples))
+        return self.digest == other.digest and shared >= 0.8 * self.span.hull(other.span).duration
 
 
 def saved_clips(db: Database, entry: detectors.Entry) -> list[Clip]:

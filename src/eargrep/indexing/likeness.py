@@ -20,11 +20,7 @@ def share_audio(db: Database, one: int, other: int) -> bool:
     count = recordings.headway(db, shorter).part_count or 1
     images = [part.wavelets for index in {0, count // 2} for part in recordings.parts(db, shorter, PARTS.span(index))]
     excerpts = [excerpt for image in images for excerpt in _excerpts(image)]
-    # Silence and steady tones have no changes to compare, and are known only if just the tags are new.
-    return any(
-        np.array_equal(part.wavelets, images[0]) or _likeness(excerpts, part.wavelets) >= _ALIKE
-        for part in recordings.parts(db, longer)
-    )
+    return any(_likeness(excerpts, part.wavelets) >= _ALIKE for part in recordings.parts(db, longer))
 
 
 def _excerpts(wavelets: np.ndarray) -> list[np.ndarray]:

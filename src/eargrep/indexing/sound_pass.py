@@ -65,7 +65,7 @@ class SoundPass:
         db = self._db
         with db.writing():
             recording = recordings.find_or_add(db, found.digest, found.source) if found.source else None
-            origin = claim_origin(db, recording, path, found.stamp)
+            origin = claim_origin(db, recording, path, found.stamp, self._roots)
             catalogue = inherited_entry(db, recording, path, origin.catalogue)
             self._report.removed += origin.struck_off
             if origin.moved_from:

@@ -22,7 +22,7 @@ def forget(db: Database, roots: list[str], progress: Progress) -> int:
                 places.forget(db, root)
             Choices.of(db).without(roots).save(db)
             files.delete_unused_meanings(db)
-            if has_forgotten := departures.forget(db, roots) or bool(leaving):
+            if has_forgotten := any([*(departures.forget(db, root) for root in roots), leaving]):
                 receipts.discard(db)
         if has_forgotten:
             Cache(db.folder).clear()

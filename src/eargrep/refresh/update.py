@@ -33,6 +33,7 @@ class Update:
     def __init__(self, db: Database, roots: list[str], options: Options, progress: Progress, found: Scan) -> None:
         self._db, self._roots, self._options, self._progress, self._found = db, roots, options, progress, found
         self._named = set(roots)
+        self._earlier_roots = set(places.every(db, "roots"))
         self._changes = compare(db, roots, found)
 
     def run(self, choices: Choices, receipt: Receipt, is_settled: Callable[[str, Stamp], bool] | None) -> IndexReport:
@@ -75,7 +76,10 @@ class Update:
 
     def _follow_move(self, old: str, new: str) -> None:
         named = [] if self._options.speech == "as-before" else self._roots
-        Choices.of(self._db).after_move(old, new, named).save(self._db)
+        Choices.of(self._db).after_move(old, new, named, self._is_new).save(self._db)
+
+    def _is_new(self, place: str) -> bool:
+        return place not in self._earlier_roots and not files.any_under(self._db, place)
 
     def _unfinished(self, sound_model: SoundModel) -> list[File]:
         """Whatever can be redone without decoding is, wherever it lies; the rest only where we were sent."""

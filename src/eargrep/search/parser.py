@@ -29,7 +29,7 @@ MAX_QUERY_CHARACTERS = 2000
 MAX_QUERY_PARTS = 32
 
 _SOURCE_FIELDS = {"sound": "sound", "name": "name", "said": "speech"}
-_BY = {f"by:{name}": source for name, source in _SOURCE_FIELDS.items()}
+_BY = {f"by:{name}": source for written, source in _SOURCE_FIELDS.items() for name in (written, source)}
 _FIELDS = (*_SOURCE_FIELDS, "like", "event", "path", *LABEL_AXES, *RANGE_FIELDS)
 _TOKEN = re.compile(
     r"""(?P<minus>-(?=[^\s\-\d])|NOT\ +(?=\S))?
@@ -37,9 +37,11 @@ _TOKEN = re.compile(
     (?:["“„](?P<quoted>[^"“”]*)["“”](?P<tail>@\S*)?(?!\w)|(?P<bare>\S+))""",
     re.VERBOSE,
 )
-# No sentence begins with one of these and a colon. Other fields may come first.
+# No sentence begins with one of these and a colon, or has one after a minus, a THEN or another field.
 _SPACED_FIELD = re.compile(
-    r'^(\s*(?:-?\w+:(?:"[^"]*"|[^\s"]+) +)*(?:like|event|said|category|ono|feel|genre)): +(?=\S)'
+    r"""((?:^\s*|(?<!\S)(?:-|THEN\S*\ +|-?\w+:(?:"[^"]*"|[^\s"]+)\ +))
+    (?:like|event|said|category|ono|feel|genre|by(?=:\ +(?:sound|name|said|speech)\b))):\ +(?=\S)""",
+    re.VERBOSE,
 )
 # Nor does one go on like this, though it may with "rate: 120".
 _SPACED_FILTER = re.compile(r"(?<![^\s-])(duration|channels|rate(?=: +(?:\S*\.\.|[<>]|\d{4}|\S+k))): +(?=[\d.<>])")
@@ -85,13 +87,14 @@ def parse(text: str, example: ExampleReader = Example.parse) -> Query:
     text = _SPACED_FILTER.sub(r"\1:", _SPACED_FIELD.sub(r"\1:", text))
     query: Query | None = None
     tokens = list(_TOKEN.finditer(text))
-    sources = tuple(dict.fromkeys(_BY[token[0]] for token in tokens if token[0] in _BY)) or SOURCES
-    tokens = [token for token in tokens if token[0] not in _BY]
+    sources = tuple(dict.fromkeys(filter(None, (_BY.get(token[0].lower()) for token in tokens)))) or SOURCES
+    tokens = [token for token in tokens if token[0].lower() not in _BY]
     draft, gap, parts, last_then = _Draft(sources), 0.0, 0, 0
     for at, token in enumerate(tokens):
         try:
-            if token[0] in ("AND", "OR") and any(map(_is_field, tokens[max(0, at - 1) : at + 2])):
-                if token[0] == "OR":
+            fields_beside = sum(map(_is_field, tokens[max(0, at - 1) : at + 2]))
+            if token[0].upper() in ("AND", "OR") and fields_beside >= (1 if token[0].isupper() else 2):
+                if token[0].upper() == "OR":
                     raise InputError("OR joins only plain words, since every field must hold. Search for each in turn")
                 continue
             if re.match("THEN(/|$)", token[0]):

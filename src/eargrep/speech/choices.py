@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -56,12 +57,17 @@ class Choices:
             }
         )
 
-    def after_move(self, old: str, new: str, named: list[str]) -> "Choices":
-        """A declined file or folder stays so under its new name, unless that is what was `named` for indexing."""
+    def after_move(self, old: str, new: str, named: list[str], is_new: Callable[[str], bool]) -> "Choices":
+        """A declined file or folder stays so under its new name, unless that is what was `named` for indexing.
+
+        A folder is taken to have been renamed only if its new place `is_new` to the library.
+        """
         if self.accepts(old) or not self.accepts(new):
             return self
         declined = next(place for place in lineage(old) if place in self.places)
-        place = new if os.path.lexists(declined) else new.removesuffix(old.removeprefix(declined))
+        place = new.removesuffix(old.removeprefix(declined))
+        if os.path.lexists(declined) or not is_new(place):
+            place = new
         return self if any(is_under(root, {place}) for root in named) else Choices(self.places | {place: False})
 
     def without(self, roots: list[str]) -> "Choices":

@@ -33,8 +33,7 @@ def follow_subtitles(db: Database, roots: list[str], found: Stamps, language: st
     for file, paths in _candidates(db, wanted, found).items():
         # A run that names no language keeps to what an earlier one chose.
         in_use = known[file][0] if file in known and not language else None
-        preferred = None if in_use else language or db.get("subtitle_language")
-        for path in sorted(paths, key=lambda path: _rank(path, paths[path], preferred, in_use)):
+        for path in sorted(paths, key=lambda path: _rank(path, paths[path], language, in_use)):
             try:
                 if known.get(file) != (path, found[path]):
                     _save(db, file, path, Stamp(*found[path]), paths[path], read_subtitles(Path(path)))

@@ -41,8 +41,6 @@ def run(
         passages.follow_text_model(db)
         if model:
             db.set("speech_model", model)
-        if language:
-            db.set("subtitle_language", language)
     skipped = follow_subtitles(db, roots, subtitles, language)
     embed_rows(db, workers, progress, "passages", "Reading transcripts")
     if waiting := _enlist(db, roots, ungated, language, model):

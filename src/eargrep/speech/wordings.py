@@ -19,6 +19,9 @@ _LONGEST_NAME = 4  # As in "quatre-vingt-dix-neuf".
 _DIGITS = re.compile(r"([0-9]{1,15})(st|nd|rd|th)?")
 _MULTIPLIERS = (100, 1000, 10_000, 10**6, 10**9)
 _NAMED = (*range(100), *range(200, 1000, 100), *_MULTIPLIERS)
+_MONTHS = frozenset(
+    "january february march april may june july august september october november december".split()  # noqa: SIM905
+)
 _ABBREVIATIONS = (
     ("mr", "mister"), ("mrs", "missus"), ("dr", "doctor"), ("st", "saint"), ("st", "street"), ("ok", "okay"),
     ("vs", "versus"), ("prof", "professor"), ("percent", "per cent"), ("etc", "et cetera"),
@@ -35,7 +38,10 @@ def wordings(said: Sequence[str], languages: Sequence[str]) -> list[Wording]:
     at = 0
     while at < len(said):
         length, forms = _forms(said[at:], languages)
-        choices.append(list(dict.fromkeys([tuple(said[at : at + length]), *forms])))
+        forms = [tuple(said[at : at + length]), *forms]
+        if at and said[at - 1] in _MONTHS:
+            forms += _days(forms)
+        choices.append(list(dict.fromkeys(forms)))
         at += length
     return [sum(choice, ()) for choice in islice(product(*choices), _MOST_WORDINGS)]
 
@@ -46,8 +52,7 @@ def _forms(said: Sequence[str], languages: Sequence[str]) -> tuple[int, list[Wor
         return 1, [form for language in languages for form in _spelled(int(digits[1]), language, bool(digits[2]))]
     length, value, is_ordinal, language = max((*_read(said, language), language) for language in languages)
     if length:
-        ending = "th" if value % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(value % 10, "th")
-        written = f"{value}{ending if is_ordinal else ''}"
+        written = _ordinal(value) if is_ordinal else str(value)
         # Of a single word, the other spellings would be its grammatical cases.
         return length, [(written,), *(_spelled(value, language, is_ordinal) if length > 1 else ())]
     pairs = [(tuple(short.split()), tuple(long.split())) for short, long in _ABBREVIATIONS]
@@ -55,8 +60,20 @@ def _forms(said: Sequence[str], languages: Sequence[str]) -> tuple[int, list[Wor
     return (len(pairs[0][0]) if pairs else 1), [other for _given, other in pairs]
 
 
+def _ordinal(value: int) -> str:
+    return f"{value}{'th' if value % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(value % 10, 'th')}"
+
+
+def _days(forms: list[Wording]) -> list[Wording]:
+    """In a date, 13 and 13th are both said "thirteenth"."""
+    days = {int(digits[1]) for form in forms if (digits := _DIGITS.fullmatch(" ".join(form))) and int(digits[1]) <= 31}
+    return [form for day in days for form in ((str(day),), (_ordinal(day),), *_spelled(day, "en", is_ordinal=True))]
+
+
 def _read(said: Sequence[str], language: str) -> tuple[int, int, bool]:
     """The number that the words begin with: how many words it takes, its value, and whether it is an ordinal."""
+    if language == "en" and said[0] == "a" and said[1:] and said[1] in ("hundred", "thousand", "million", "billion"):
+        said = ["one", *said[1:]]
     if language != "en" and said[0] in STOP_WORDS:  # Such as "on", which is ten in Turkish.
         return 0, 0, False
     names = _names(language)

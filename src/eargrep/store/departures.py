@@ -44,15 +44,11 @@ def next_expiry(db: Database) -> float | None:
 
 def expire(db: Database) -> None:
     db.execute("DELETE FROM departures WHERE left_at <= ?", time.time() - KEPT_SECONDS)
-    _delete_abandoned_recordings(db)
-
-
-def forget(db: Database, roots: list[str]) -> bool:
-    """Whether there were any under these paths."""
-    count = sum(db.execute(f"DELETE FROM departures WHERE {UNDER}", *bounds(root)).rowcount for root in roots)
-    _delete_abandoned_recordings(db)
-    return count > 0
-
-
-def _delete_abandoned_recordings(db: Database) -> None:
     db.execute("DELETE FROM recordings WHERE orphaned AND id NOT IN (SELECT recording FROM departures)")
+
+
+def forget(db: Database, root: str) -> bool:
+    """Those under a path, with their recordings unless another file has them. Tells whether there were any."""
+    gone = db.execute(f"DELETE FROM departures WHERE {UNDER} RETURNING recording", *bounds(root)).fetchall()
+    db.execute_many("DELETE FROM recordings WHERE id = ? AND orphaned", gone)
+    return bool(gone)

@@ -36,12 +36,16 @@ def as_known(db: Database, paths: list[str]) -> list[str]:
     if all(is_under(path, roots) for path in paths):
         return paths
     spellings = {_real(root): root for root in sorted(roots)}
+    parents = {
+        _real(folder): folder for folder in sorted({folder for root in roots for folder in lineage(root)} - roots)
+    }
     known = []
     for path in paths:
         if not is_under(path, roots):
             real = _real(path)
             above = next((folder for folder in lineage(real) if folder in spellings), real)
-            path = os.path.normpath(os.path.join(spellings.setdefault(above, path), os.path.relpath(real, above)))
+            spelling = spellings.setdefault(above, parents.get(real, path))
+            path = os.path.normpath(os.path.join(spelling, os.path.relpath(real, above)))
         known.append(path)
     return list(dict.fromkeys(known))
 

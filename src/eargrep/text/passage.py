@@ -10,6 +10,7 @@ PAUSE = 5.0
 """Words further apart than this are never one phrase."""
 _ENOUGH_WORDS, _MOST_WORDS = 15, 50
 _SENTENCE_ENDS = tuple(".?!…。？！؟।")
+_TITLES = frozenset({"Mr.", "Mrs.", "Ms.", "Dr.", "Prof.", "St."})
 _PACKED = np.dtype([("length", "u1"), ("start", "<u4"), ("duration", "<u2"), ("confidence", "u1")])
 _TICKS = 100  # A second.
 
@@ -23,7 +24,7 @@ class Word(NamedTuple):
 
     @property
     def ends_sentence(self) -> bool:
-        return self.text.rstrip("\"'”’»)").endswith(_SENTENCE_ENDS)
+        return self.text.rstrip("\"'”’»)").endswith(_SENTENCE_ENDS) and self.text.strip() not in _TITLES
 
 
 def text_of(words: Iterable[Word]) -> str:
