@@ -141,6 +141,12 @@ def test_a_pasted_name_finds_its_file(samples, query):
     assert names(samples.search(query))[0] == BIRDS.name
 
 
+@pytest.mark.parametrize("text", ["MKH416 boom", "Rex's bowl", "fileDate 2003", "a 3fa9beef take"])
+def test_a_tag_is_found_by_its_own_text_as_a_phrase(samples, folder, text):
+    samples.index(write(folder / "a.wav", load(DOG)[:8000], comment=f"old {text} here"), speech="never")
+    assert names(samples.search(f'name:"{text}"')) == ["a.wav"]
+
+
 def test_a_phrase_needs_its_words_together(scenes):
     assert set(names(scenes.search("name:door name:slam"))) == {"slam the door.mp3", "doorSlam_02.mp3"}
     named = [hit for hit in scenes.search('"door slam"') if any(why.source == "name" for why in hit.why)]

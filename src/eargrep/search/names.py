@@ -15,7 +15,7 @@ from eargrep.search.evidence import FileScores, Moment
 from eargrep.search.query import Words
 from eargrep.store import files, settings
 from eargrep.store.view import View
-from eargrep.text.names import name_text
+from eargrep.text.names import name_text, split_words
 from eargrep.text.words import content_words, stem_all, stems
 from eargrep.timeline import Segment
 from eargrep.vectors import best, cosines, softmax, unit
@@ -54,7 +54,7 @@ def score_names(view: View, term: Words, placement: Placement) -> FileScores:
 
 def find_markers(view: View, term: Words) -> list[Moment]:
     """Cue markers and chapters that hold all the words."""
-    match = " ".join(_quoted(part) for part in (*_stems(term.text), *map(_phrase, term.phrases)))
+    match = " AND ".join([*map(_quoted, _stems(term.text)), *map(_phrase, term.phrases)])
     sql = """SELECT file, start, end, markers.text FROM marker_words
         JOIN markers ON id = marker_words.rowid WHERE marker_words MATCH ?"""
     return [
@@ -78,18 +78,20 @@ def _stems(text: str) -> list[str]:
 
 
 def _phrase(text: str) -> str:
-    return " ".join(stems(text))
+    """A full-text query. What is stored has `MKH516 A` as three words, but a hash as one."""
+    forms = (stems(text), stems(" ".join(split_words(text))))
+    return "(" + " OR ".join(_quoted(" ".join(form)) for form in forms) + ")"
 
 
 def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
-def _holding(view: View, text: str, columns: str = "") -> np.ndarray:
-    """By file id: whether the stem or phrase is in those columns."""
+def _holding(view: View, match: str) -> np.ndarray:
+    """By file id: whether a full-text query finds it."""
     sql = "SELECT rowid AS id FROM file_words WHERE file_words MATCH ?"
     found = np.zeros_like(view.exists)
-    found[view.db.integers(sql, columns + _quoted(text), columns=["id"])[0]] = True
+    found[view.db.integers(sql, match, columns=["id"])[0]] = True
     return found
 
 
@@ -99,7 +101,7 @@ def _coverage(view: View, wanted: list[str]) -> tuple[dict[str, float], np.ndarr
     covered, in_name = np.zeros((2, len(view.exists)), np.float32)
     weights, literal, count = {}, view.exists & bool(wanted), np.count_nonzero(view.exists)
     for stem in wanted:
-        name, tags, folder = (_holding(view, stem, f"{column}: ") for column in ("name", "tags", "folders"))
+        name, tags, folder = (_holding(view, f"{column}: {_quoted(stem)}") for column in ("name", "tags", "folders"))
         anywhere = name | tags | folder
         # Rare words count more, and so do words for sounds. The added files steady a small library.
         weight = np.float32(

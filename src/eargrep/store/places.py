@@ -36,9 +36,8 @@ def as_known(db: Database, paths: list[str]) -> list[str]:
     if all(is_under(path, roots) for path in paths):
         return paths
     spellings = {_real(root): root for root in sorted(roots)}
-    parents = {
-        _real(folder): folder for folder in sorted({folder for root in roots for folder in lineage(root)} - roots)
-    }
+    above_roots = {folder for root in roots for folder in lineage(root)} - roots
+    parents = {_real(folder): folder for folder in sorted(above_roots)}
     known = []
     for path in paths:
         if not is_under(path, roots):
