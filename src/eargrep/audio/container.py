@@ -1,5 +1,6 @@
 """Opens a media file with FFmpeg's libraries, as a plain local file and nothing else."""
 
+import math
 import os
 import struct
 from typing import BinaryIO
@@ -24,7 +25,8 @@ def open_container(path: str) -> InputContainer:
             raise AudioError("it is empty")
         if head[8:] == b"WAVE" or head.startswith(b"riff"):
             # Large packets are quicker to decode, but FFmpeg searches them for hidden DTS, at 30 MB a second.
-            packet = min(max(os.fstat(file.fileno()).st_size // 64, 16_384), 262_144)
+            # The two costs are equal at about this size.
+            packet = min(max(math.isqrt(400 * os.fstat(file.fileno()).st_size), 2048), 262_144)
             options |= {"max_size": str(packet), "max_probe_packets": "1"}
         if head[:4] + head[8:] == b"RIFFWAVE" and _has_unfinished_header(file):
             options["ignore_length"] = "1"
