@@ -42,6 +42,7 @@ def test_only_edits_keep_their_entry_even_if_the_run_is_stopped(folder, tmp_path
         shutil.copy(folder / "reused.wav", tmp_path / "first.wav")
         for name, (_old, new) in versions.items():
             write(folder / name, new, title="Second")
+        shutil.copy(folder / "reused.wav", folder / "the_same.wav")
 
         def stop(*_arguments):
             raise KeyboardInterrupt

@@ -78,7 +78,7 @@ def settle_doubts(db: Database, progress: Progress) -> None:
                 if file.recording is None or not recordings.is_analysed(db, file.recording):
                     continue
                 if not share_audio(db, int(old), file.recording):
-                    files.save_details(db, file.id, file.path, replace(files.details(db, file.id), catalogue={}))
+                    _drop_entry(db, file.recording, files.details(db, file.id).catalogue)
                     dropped.append(file.path)
             db.unset(doubt)
     if dropped:
@@ -87,3 +87,10 @@ def settle_doubts(db: Database, progress: Progress) -> None:
             f"Dropped the catalogue entry of {which}: the audio is not what it described. "
             "If it still applies, index with --catalogue again"
         )
+
+
+def _drop_entry(db: Database, recording: int, entry: dict[str, str]) -> None:
+    """Also from the copies that have taken it meanwhile."""
+    for file in files.of_recording(db, recording):
+        if (known := files.details(db, file.id)).catalogue == entry:
+            files.save_details(db, file.id, file.path, replace(known, catalogue={}))
