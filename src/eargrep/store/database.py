@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -72,11 +72,10 @@ class Database:
                 total += path.stat().st_size
         return total
 
-    @contextmanager
-    def reading(self) -> Iterator[None]:
+    def reading(self) -> AbstractContextManager[None]:
         """Everything read inside sees one state of the library, whatever an indexer does meanwhile."""
-        with self._transaction("BEGIN"):
-            yield
+        # Every query passes here, and a generator's context costs more than most of them.
+        return nullcontext() if self._connection.in_transaction else self._transaction("BEGIN")
 
     @contextmanager
     def writing(self, *, counted: bool = True) -> Iterator[None]:
