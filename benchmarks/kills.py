@@ -34,7 +34,7 @@ def main() -> None:
     while kills < options.kills or killed.exists():
         process = start(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         try:
-            assert process.wait(rng.uniform(0.2, whole * 0.6) if kills < options.kills else None) == 0
+            assert process.wait(rng.uniform(0.2, whole * 0.9) if kills < options.kills else None) == 0
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGKILL)
             process.wait()
