@@ -127,3 +127,11 @@ def test_exported_hits_are_not_taken_for_what_is_said(samples, folder):
         (str(folder / "a.srt"), "it lists the hits of a search, not what is said")
     ]
     assert samples.describe(folder / "a.wav").transcript == []
+
+
+def test_equal_hits_come_by_path_whichever_was_indexed_first(library, folder):
+    for name in "cab":
+        subtitles(folder / f"{name}.srt", {1: "apples"})
+        library.index(write(folder / f"{name}.wav", scene(5, [], noise=0)), speech="never")
+    assert names(library.search("said:apples", limit=1)) == ["a.wav"]
+    assert names(library.search("duration:5")) == ["a.wav", "b.wav", "c.wav"]

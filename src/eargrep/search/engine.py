@@ -34,7 +34,7 @@ def search(
         context.notes.append(f"{unheard:,} of the recordings aren't analysed yet, and are found only by name")
     if not allowed.any() and filters.within(view, roots).any():
         context.notes.append("No file passes the filters")
-    hits = [_hit(view, match) for match in matches[:limit]]
+    hits = sorted((_hit(view, match) for match in matches[:limit]), key=lambda hit: (-hit.score, hit.path, hit.start))
     return Hits(hits, truncated=len(matches) > len(hits), notes=context.notes)
 
 

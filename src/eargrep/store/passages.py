@@ -112,9 +112,12 @@ def preceding(db: Database, passage: Passage) -> list[Word]:
 
 
 def matching(db: Database, match: str) -> Iterator[tuple[int, Owner]]:
-    """The passages that a full-text query finds, in an order that doesn't depend on when each was saved."""
+    """The passages that a full-text query finds, by path and time: ids depend on which worker finished first."""
     sql = """SELECT id, recording, file FROM passage_words CROSS JOIN passages ON id = passage_words.rowid
-        WHERE passage_words MATCH ? ORDER BY recording, file, start, id"""
+        WHERE passage_words MATCH ? ORDER BY ifnull(
+            (SELECT min(path) FROM files WHERE files.recording = passages.recording),
+            (SELECT path FROM files WHERE files.id = passages.file)
+        ), start, id"""
     return ((passage, Owner(recording, file)) for passage, recording, file in db.rows(sql, match))
 
 
