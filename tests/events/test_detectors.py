@@ -107,6 +107,13 @@ def test_teaching_again_adds_and_replaces_marks_wherever_their_audio_goes(taught
     assert marks == [(4, False), (11, True)]
 
 
+def test_a_counter_example_hides_nothing_in_other_audio_under_its_name(whistles, folder):
+    take = write(folder / "take.flac", scene(5, [(2, sweep(3000, 1500))], noise=0.01))
+    whistles.teach("rise", counter_examples=f"{take}@2-2.4")
+    whistles.index(write(take, scene(5, [(2, sweep(1500, 3000))], noise=0.01)), speech="never")
+    assert starts(whistles.search("event:rise", take)) == pytest.approx([2], abs=0.15)
+
+
 def test_other_audio_under_an_examples_name_does_not_replace_it(library, folder):
     for low in (1500, 1600):
         report = library.teach("rise", write(folder / "take.wav", sweep(low, 3000)))

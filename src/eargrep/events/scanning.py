@@ -13,7 +13,7 @@ from eargrep.events.model import Model
 from eargrep.events.sheet import Sheet, Stretch
 from eargrep.hits import THRESHOLD
 from eargrep.progress import Progress
-from eargrep.store import detectors, files
+from eargrep.store import detectors
 from eargrep.store.database import Database
 from eargrep.timeline import Segment
 
@@ -126,8 +126,7 @@ def _joined(model: Model, finds: list[tuple[int, Segment, float]]) -> np.ndarray
 
 def _without_refused(db: Database, detector: Detector, finds: np.ndarray) -> np.ndarray:
     """What the user has marked as not the target is never a hit, whatever the machines make of it."""
-    for mark in detectors.examples(db, detector.entry):
-        if not mark.positive and (file := files.by_path(db, mark.path)):
-            shared = np.minimum(finds["end"], mark.end) - np.maximum(finds["start"], mark.start)
-            finds["score"][(finds["recording"] == file.recording) & (shared > (finds["end"] - finds["start"]) / 2)] = 0
+    for recording, start, end in detectors.refusals(db, detector.entry):
+        shared = np.minimum(finds["end"], end) - np.maximum(finds["start"], start)
+        finds["score"][(finds["recording"] == recording) & (shared > (finds["end"] - finds["start"]) / 2)] = 0
     return finds

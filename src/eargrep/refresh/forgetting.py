@@ -1,4 +1,4 @@
-"""`forget`: takes files out of the library, and leaves none of their words or sound in it."""
+"""`forget`: takes files out of the library, and wipes what the database held of them."""
 
 from eargrep.events.cache import Cache
 from eargrep.indexing.carrying import hand_over

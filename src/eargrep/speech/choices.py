@@ -66,7 +66,7 @@ class Choices:
             return self
         declined = next(place for place in lineage(old) if place in self.places)
         place = new.removesuffix(old.removeprefix(declined))
-        if os.path.lexists(declined) or not is_new(place):
+        if not place or os.path.lexists(declined) or not is_new(place):
             place = new
         return self if any(is_under(root, {place}) for root in named) else Choices(self.places | {place: False})
 

@@ -58,6 +58,16 @@ def _present_path(db: Database, path: bytes, digest: str) -> str:
     return os.fsdecode(db.value(sql, bytes.fromhex(digest), path) or path)
 
 
+def refusals(db: Database, entry: Entry) -> list[tuple[int, float, float]]:
+    """The recording, start and end of each counter-example whose very audio the library holds."""
+    sql = "SELECT digest, start, end FROM detector_examples WHERE detector = ? AND NOT positive"
+    return [
+        (recording, start, end)
+        for digest, start, end in db.rows(sql, entry.id)
+        if (recording := db.value("SELECT id FROM recordings WHERE digest = ?", bytes.fromhex(digest)))
+    ]
+
+
 def clips(db: Database, entry: Entry) -> list[bytes]:
     return [clip for (clip,) in db.rows("SELECT clip FROM detector_examples WHERE detector = ? ORDER BY id", entry.id)]
 
