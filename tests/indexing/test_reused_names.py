@@ -130,6 +130,7 @@ def test_a_copy_takes_its_originals_entry_and_not_a_deleted_twins(samples, folde
         (tmp_path / "a.csv").write_text(f"file,description\n{text}\n")
         samples.index(folder, catalogue=tmp_path / "a.csv", speech="never")
 
+    samples.forget(DOG)  # A third copy would inherit the deleted one's entry, and ties go by path.
     for name in ("a.wav", "b.wav"):
         shutil.copy(DOG, folder / name)
     describe("b.wav,stale")
