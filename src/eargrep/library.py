@@ -170,7 +170,7 @@ class Library:
         from eargrep.refresh.forgetting import forget
 
         given = absolute_all(paths)
-        return forget(self._db, given + self._known(given), self._progress)
+        return forget(self._db, absolute_all(given + self._known(given)), self._progress)
 
     def teach(
         self,

@@ -43,9 +43,7 @@ def survey(path: str) -> Source:
 def identify(path: str) -> tuple[Source, bytes]:
     """`survey`, and a digest that tells this audio from any other. It reads the whole file."""
     with Decoder(Source(path)) as decoder:
-        digest = decoder.digest()[:16]
-        # Seek points take a pass of their own.
-        return survey(path) if decoder.needs_seek_points else decoder.survey(), digest
+        return decoder.identify()
 
 
 def read(source: Source, span: Segment = ALL_TIME) -> tuple[np.ndarray, int]:
@@ -118,17 +116,36 @@ class Decoder:
                 other.discard = Discard.all
         return stream
 
-    @property
-    def needs_seek_points(self) -> bool:
-        """Short files are quicker to read from their start than to keep a table for."""
-        return self._counted and os.path.getsize(self.source.path) > 1 << 19
-
     def survey(self) -> Source:
+        return self._survey(self._demux())
+
+    def identify(self) -> tuple[Source, bytes]:
+        """New tags or pictures leave the digest the same."""
+        codec = self.codec
+        form = (codec.name, self.rate, codec.layout.name, codec.extradata, self._tick, self._origin)
+        digest = hashlib.sha256(repr(form).encode())
+
+        def hashed() -> Iterator["av.Packet[Any]"]:
+            due = None
+            for packet in self._demux():
+                if packet.pts != due:  # Only then, as where a WAV is cut into packets depends on its size.
+                    digest.update(repr(packet.pts).encode())
+                digest.update(packet)
+                due = None if packet.pts is None else packet.pts + (packet.duration or 0)
+                yield packet
+
+        source = self._survey(packets := hashed())
+        for _packet in packets:  # Those that the survey didn't need.
+            pass
+        return source, digest.digest()[:16]
+
+    def _survey(self, packets: Iterator["av.Packet[Any]"]) -> Source:
         duration = (self._container.duration or 0) / av.time_base
         points: list[tuple[int, int]] = []
-        if self.needs_seek_points:
+        # Short files are quicker to read from their start than to keep a table for.
+        if self._counted and os.path.getsize(self.source.path) > 1 << 19:
             due = _SEEK_POINT_EVERY
-            for packet in self._packets(0):
+            for packet in self._counted_packets(packets, 0):
                 if packet.pts is not None and packet.pos is not None:
                     duration = packet.pts * self._tick
                     if duration >= due:
@@ -137,18 +154,6 @@ class Decoder:
         return replace(
             self.source, rate=self.rate, channels=self.channels, duration=duration, seek_points=tuple(points)
         )
-
-    def digest(self) -> bytes:
-        """New tags or pictures leave it the same."""
-        codec = self.codec
-        form = (codec.name, self.rate, codec.layout.name, codec.extradata, self._tick, self._origin)
-        digest, due = hashlib.sha256(repr(form).encode()), None
-        for packet in self._demux():
-            if packet.pts != due:  # Only then, as where a WAV is cut into packets depends on its size.
-                digest.update(repr(packet.pts).encode())
-            digest.update(packet)
-            due = None if packet.pts is None else packet.pts + (packet.duration or 0)
-        return digest.digest()
 
     def chunks(self, span: Segment, seconds: float) -> Iterator[np.ndarray]:
         """The span as mono pieces of equal length; the last may be shorter."""
@@ -245,7 +250,7 @@ class Decoder:
     def _packets(self, start: float) -> Iterator["av.Packet[Any]"]:
         target = start - _WARM_UP + self._origin
         if self._counted:
-            return self._counted_packets(target)
+            return self._counted_packets(self._demux(), target)
         if start > _WARM_UP:
             try:
                 self._container.seek(int(target / self._tick), stream=self._stream)
@@ -255,9 +260,9 @@ class Decoder:
                 self._stream = self._choose_stream()
         return self._demux()
 
-    def _counted_packets(self, target: float) -> Iterator["av.Packet[Any]"]:
+    def _counted_packets(self, packets: Iterator["av.Packet[Any]"], target: float) -> Iterator["av.Packet[Any]"]:
         points = self.source.seek_points
-        clock, packets = 0, self._demux()
+        clock = 0
         first = list(itertools.islice(packets, 1))
         self._first_offset = sum(packet.pos or 0 for packet in first)
         packets = itertools.chain(first, packets)

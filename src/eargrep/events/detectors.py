@@ -120,7 +120,6 @@ class Detectors:
     def import_(self, path: PathLike, name: str | None = None) -> TeachReport:
         """Add an exported detector, under its own name or another. None is ever replaced."""
         from eargrep.events import exchange
-        from eargrep.events.teaching import fit
 
         bundle = exchange.read(absolute(path))
         report = replace(bundle.report, name=bundle.report.name if name is None else name)
@@ -128,6 +127,8 @@ class Detectors:
         features = next((key for key, planes in FEATURES.items() if planes == bundle.settings.planes), "all")
         settings = Settings().changed(bundle.settings.false_alarms, features, bundle.settings.key_events)
         if not (models := exchange.usable_models(bundle)):
+            from eargrep.events.teaching import fit
+
             with self._reading():
                 models, report = fit(self._db, report.name, bundle.clips, settings, self._progress)
         with self._db.writing():

@@ -29,9 +29,8 @@ class Status:
 
 def status(db: Database) -> Status:
     count, offline = db.rows("SELECT count(*), total(offline) FROM files WHERE recording IS NOT NULL")[0]
-    seconds, unanalysed = db.rows("SELECT total(duration), total(sequence IS NULL) FROM recordings WHERE NOT orphaned")[
-        0
-    ]
+    sql = "SELECT total(duration), total(sequence IS NULL) FROM recordings WHERE NOT orphaned"
+    seconds, unanalysed = db.rows(sql)[0]
     return Status(
         library=str(db.folder),
         format=FORMAT_VERSION,

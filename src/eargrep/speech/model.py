@@ -37,6 +37,11 @@ class Shape:
         return cls(**json.loads((folder / "shape.json").read_bytes()))
 
 
+def language_code(written: str) -> str:
+    """`pt` for `pt-BR` or `PT_br`."""
+    return written.strip().lower().replace("_", "-").partition("-")[0]
+
+
 def prepare(model: str) -> Path:
     """Download and convert a model if that hasn't been done, and give its folder."""
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from eargrep.errors import InputError
 from eargrep.indexing.scan import Stamps
 from eargrep.paths import is_under
-from eargrep.speech.model import LANGUAGES
+from eargrep.speech.model import LANGUAGES, language_code
 from eargrep.speech.subtitles import read_subtitles
 from eargrep.store import files, passages
 from eargrep.store.database import Database
@@ -66,8 +66,8 @@ def _candidates(db: Database, roots: set[str], found: Stamps) -> dict[int, dict[
 
 
 def _code(tag: str) -> str:
-    """`pt` for `pt-BR`, and `de` for `deu` or `ger`."""
-    code = re.split("[-_]", tag.lower())[0]
+    """Subtitles are also tagged with three letters: `de` for `deu` or `ger`."""
+    code = language_code(tag)
     if len(code) != 3 or not code.isascii():
         return code
     from langcodes import standardize_tag

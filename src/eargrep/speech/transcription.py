@@ -9,7 +9,7 @@ from eargrep.indexing.workers import Workers
 from eargrep.models import hub
 from eargrep.progress import Progress
 from eargrep.speech.choices import Choices
-from eargrep.speech.model import DETECT, LANGUAGES, Shape, prepare
+from eargrep.speech.model import DETECT, LANGUAGES, Shape, language_code, prepare
 from eargrep.speech.sidecars import follow_subtitles
 from eargrep.speech.transcripts import WITHOUT_SUBTITLES, speech_model
 from eargrep.store import passages, places
@@ -19,10 +19,10 @@ from eargrep.store.files import File
 
 def check_options(language: str | None, model: str | None) -> None:
     """Raise InputError or ModelError before any work is done."""
-    if language and _code(language) not in LANGUAGES | {DETECT}:
+    if language and language_code(language) not in LANGUAGES | {DETECT}:
         raise InputError(f"unknown language {language!r}: give {DETECT}, or one of {' '.join(sorted(LANGUAGES))}")
     if model:
-        _check_model(hub.canonical(model), language and _code(language))
+        _check_model(hub.canonical(model), language and language_code(language))
 
 
 def run(
@@ -36,7 +36,7 @@ def run(
     model: str | None,
 ) -> list[tuple[str, str]]:
     """Gives (path, reason) for what was skipped."""
-    language, model = language and _code(language), model and hub.canonical(model)
+    language, model = language and language_code(language), model and hub.canonical(model)
     with db.writing():
         passages.follow_text_model(db)
         if model:
@@ -49,10 +49,6 @@ def run(
         skipped += SpeechPass(db, workers, progress, waiting).run()
     passages.tidy(db)
     return skipped
-
-
-def _code(language: str) -> str:
-    return language.strip().lower().replace("_", "-").partition("-")[0]
 
 
 def _check_model(model: str, language: str | None) -> None:
